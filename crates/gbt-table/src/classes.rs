@@ -1,0 +1,80 @@
+use serde::{Deserialize, Serialize};
+
+use crate::vocabulary::{Coder, count_levels};
+use crate::{Column, ColumnType, Error};
+
+/// The labels of a classifier's classes, in sorted order and in the type that they came in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Classes {
+    /// Booleans.
+    Boolean(Vec<bool>),
+    /// Whole numbers.
+    Integer(Vec<i64>),
+    /// Real numbers.
+    Float(Vec<f64>),
+    /// Texts.
+    Text(Vec<String>),
+}
+
+impl Classes {
+    /// The distinct values of `labels`, apart from missing ones.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a number too large to tell from its neighbours.
+    pub fn of(labels: &Column<'_>) -> Result<Self, Error> {
+        let texts = count_levels(labels, f64::is_infinite).map_err(unreadable)?.into_keys();
+        if let ColumnType::Text(_) = labels.column_type() {
+            return Ok(Self::Text(texts.collect()));
+        }
+        let mut numbers: Vec<f64> = texts.filter_map(|text| text.parse().ok()).collect();
+        numbers.sort_by(f64::total_cmp);
+        Ok(match labels.column_type() {
+            ColumnType::Boolean => Self::Boolean(numbers.iter().map(|&n| n != 0.0).collect()),
+            ColumnType::Integer => Self::Integer(numbers.iter().map(|&n| n as i64).collect()),
+            _ => Self::Float(numbers),
+        })
+    }
+
+    /// Each class's label as text.
+    pub fn names(&self) -> Vec<String> {
+        fn texts(labels: &[impl ToString]) -> Vec<String> {
+            labels.iter().map(ToString::to_string).collect()
+        }
+        match self {
+            Self::Boolean(labels) => texts(labels),
+            Self::Integer(labels) => texts(labels),
+            Self::Float(labels) => texts(labels),
+            Self::Text(labels) => labels.clone(),
+        }
+    }
+
+    /// The number of classes.
+    pub fn count(&self) -> usize {
+        self.names().len()
+    }
+
+    /// Each row's class, as its position among the classes.
+    ///
+    /// # Errors
+    ///
+    /// Fails on the first label that is missing or is not one of the classes.
+    pub fn encode(&self, labels: &Column<'_>) -> Result<Vec<f64>, Error> {
+        let names = self.names();
+        let mut codes = labels.to_vec();
+        Coder::new(&names, labels).map_err(unreadable)?.apply(&mut codes);
+        let Some(row) = codes.iter().position(|code| code.is_nan()) else { return Ok(codes) };
+        let problem = labels.text(row).map_or("the label is missing".into(), |label| {
+            format!(
+                "the label `{label}` is not one of the {} classes seen in training",
+                names.len()
+            )
+        });
+        Err(Error::Label { row, problem })
+    }
+}
+
+fn unreadable(problem: String) -> Error {
+    Error::Shape(format!("the target {problem}"))
+}

@@ -1,0 +1,163 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::table::Cells;
+use crate::vocabulary::Coder;
+use crate::{Column, ColumnType, Error, Kind, Schema, SparseRows, Table};
+
+/// A number that means missing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MissingValue(pub Option<f64>);
+
+impl MissingValue {
+    /// Data in `f32` holds only the nearest value to a marker such as −999.9.
+    #[inline]
+    pub fn is(self, value: f64) -> bool {
+        self.0.is_some_and(|marker| value == marker || value == f64::from(marker as f32))
+    }
+
+    fn apply(self, values: &mut [f64]) {
+        if self.0.is_some() {
+            values.iter_mut().for_each(|v| *v = if self.is(*v) { f64::NAN } else { *v });
+        }
+    }
+}
+
+/// A table as a [`Schema`] reads it: the schema's columns in the schema's order, each cell a
+/// number, a category's code, or NaN for missing.
+#[derive(Debug)]
+pub enum Features<'a> {
+    /// Read a column at a time.
+    Dense(DenseFeatures<'a>),
+    /// Read a row at a time.
+    Sparse(SparseFeatures<'a>),
+}
+
+impl Features<'_> {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.rows,
+            Self::Sparse(sparse) => sparse.matrix.rows(),
+        }
+    }
+}
+
+/// The [`Features`] of a dense table.
+#[derive(Debug)]
+pub struct DenseFeatures<'a> {
+    rows: usize,
+    columns: Vec<(Column<'a>, Option<Coder>)>,
+    missing: MissingValue,
+}
+
+impl DenseFeatures<'_> {
+    /// Fills `out` with the rows of `column` from `start` on, all of which must exist.
+    pub fn read(&self, column: usize, start: usize, out: &mut [f64]) {
+        let (column, coder) = &self.columns[column];
+        column.values().read(start, out);
+        match coder {
+            Some(coder) => coder.apply(out),
+            None if *column.column_type() == ColumnType::Time => {}
+            None => self.missing.apply(out),
+        }
+    }
+}
+
+/// The [`Features`] of a sparse table.
+#[derive(Debug)]
+pub struct SparseFeatures<'a> {
+    matrix: Arc<SparseRows<'a>>,
+    missing: MissingValue,
+}
+
+impl SparseFeatures<'_> {
+    /// The value of a cell that has no entry: 0, or NaN if zeros are missing.
+    pub fn absent(&self) -> f64 {
+        if self.missing.is(0.0) { f64::NAN } else { 0.0 }
+    }
+
+    /// The columns of the entries of `rows`. Those of an open-ended matrix can be past the
+    /// schema's width.
+    pub fn columns(&self, rows: Range<usize>) -> &[u32] {
+        self.matrix.columns(rows)
+    }
+
+    /// Calls `visit(row, column, value)` for each entry of `rows`, in order.
+    #[inline]
+    pub fn for_each(&self, rows: Range<usize>, mut visit: impl FnMut(usize, usize, f64)) {
+        let mut values = Vec::new();
+        for start in rows.clone().step_by(64) {
+            let batch = start..rows.end.min(start + 64);
+            self.matrix.read_values(batch.clone(), &mut values);
+            self.missing.apply(&mut values);
+            let mut values = values.iter();
+            for row in batch {
+                for (&column, &value) in self.columns(row..row + 1).iter().zip(&mut values) {
+                    visit(row, column as usize, value);
+                }
+            }
+        }
+    }
+}
+
+impl Schema {
+    /// Finds this schema's columns in `table`: by name if both have names, else by position.
+    /// Categories match by value.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a column is absent, named twice, or of a kind that cannot be read as it was in
+    /// training.
+    pub fn bind<'a>(&self, table: &Table<'a>) -> Result<Features<'a>, Error> {
+        let missing = self.missing_value();
+        let wrong_width = Error::Width { found: table.width(), expected: self.width() };
+        match &table.cells {
+            Cells::Sparse(matrix) => {
+                if let Some(column) = self.first_non_number() {
+                    return Err(self.kind_error(column, "is not numeric, but the data is sparse"));
+                }
+                let any_width = matrix.open_ended && self.names().is_none();
+                if table.width() != self.width() && !any_width {
+                    return Err(wrong_width);
+                }
+                Ok(Features::Sparse(SparseFeatures { matrix: matrix.clone(), missing }))
+            }
+            Cells::Dense(columns) => {
+                let positions = match (self.names(), table.names()) {
+                    (Some(names), Some(_)) => table.positions(names)?,
+                    _ if table.width() == self.width() => (0..self.width()).collect(),
+                    _ => return Err(wrong_width),
+                };
+                let bind = |(index, position): (usize, usize)| {
+                    let column: &Column<'a> = &columns[position];
+                    let coder = coder(self.kind(index), column);
+                    Ok((column.clone(), coder.map_err(|problem| self.kind_error(index, problem))?))
+                };
+                let columns =
+                    positions.into_iter().enumerate().map(bind).collect::<Result<_, _>>()?;
+                Ok(Features::Dense(DenseFeatures { rows: table.rows(), columns, missing }))
+            }
+        }
+    }
+}
+
+fn coder(kind: &Kind, column: &Column<'_>) -> Result<Option<Coder>, String> {
+    let found = match (kind, column.column_type()) {
+        (Kind::Category(vocabulary), _) => {
+            return Coder::new(vocabulary.levels(), column).map(Some);
+        }
+        (_, ColumnType::Text(_)) => "text",
+        (Kind::Number, ColumnType::Time) => "times",
+        (Kind::Number, _) | (Kind::Time, ColumnType::Time) => return Ok(None),
+        (Kind::Time, _) => "numbers",
+    };
+    let expected = if *kind == Kind::Time { "times" } else { "numbers" };
+    match (0..column.len()).find_map(|row| column.text(row)) {
+        Some(value) => {
+            Err(format!("has {found} such as `{value}`, but had {expected} in training"))
+        }
+        // A column with nothing in it has no kind to get wrong.
+        None => Ok(Some(Coder::ByPosition(Vec::new()))),
+    }
+}

@@ -1,0 +1,140 @@
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::features::MissingValue;
+use crate::vocabulary::count_levels;
+use crate::{ColumnType, Error, MAX_LEVELS, Table, Vocabulary};
+
+/// How a model reads a column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Numbers, or booleans as 0 and 1.
+    Number,
+    /// Dates and times, as seconds since 1970-01-01 UTC.
+    Time,
+    /// Unordered levels. A level outside the vocabulary counts as missing.
+    Category(Vocabulary),
+}
+
+/// What [`Schema::learn`] cannot see in the data.
+#[derive(Clone, Debug, Default)]
+pub struct SchemaOptions {
+    /// Columns that are categorical though they hold numbers: names or, in a table without
+    /// names, positions.
+    pub categorical: Vec<String>,
+    /// A number that means missing, as NaN does.
+    pub missing: Option<f64>,
+    /// A level with fewer rows than this counts as missing.
+    pub min_level_rows: usize,
+}
+
+/// The names and kinds of the columns that a model was trained on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    width: usize,
+    names: Option<Vec<String>>,
+    /// Only the columns that are not numbers, so that a wide sparse table has a small schema.
+    kinds: BTreeMap<usize, Kind>,
+    missing: Option<f64>,
+}
+
+impl Schema {
+    /// The schema of a training table, and notes on columns that a user should look at. It does
+    /// not depend on the order of the rows.
+    ///
+    /// # Errors
+    ///
+    /// Fails if two columns share a name, or if a column in `options` cannot be categorical.
+    pub fn learn(table: &Table<'_>, options: &SchemaOptions) -> Result<(Self, Vec<String>), Error> {
+        let names = table.names().map(<[_]>::to_vec);
+        table.positions(names.as_deref().unwrap_or_default())?;
+        let missing = options.missing.filter(|value| !value.is_nan());
+        let mut schema = Self { width: table.width(), names, kinds: BTreeMap::new(), missing };
+        let declared = declared_positions(table, &options.categorical)?;
+        let mut notes = Vec::new();
+        for (index, column) in table.columns().unwrap_or_default().iter().enumerate() {
+            if declared.contains(&index) || matches!(column.column_type(), ColumnType::Text(_)) {
+                let counts = count_levels(column, |value| schema.missing_value().is(value))
+                    .map_err(|problem| schema.kind_error(index, problem))?;
+                let vocabulary = Vocabulary::of_common(&counts, options.min_level_rows);
+                let (seen, kept) = (counts.len(), vocabulary.levels().len());
+                let (name, rows) = (schema.name(index), table.rows());
+                if seen > MAX_LEVELS || (seen > 20 && seen > rows / 2) {
+                    notes.push(format!(
+                        "column `{name}` has {seen} levels in {rows} rows, like an id or free \
+                         text; the model keeps {kept} of them"
+                    ));
+                }
+                schema.kinds.insert(index, Kind::Category(vocabulary));
+            } else if *column.column_type() == ColumnType::Time {
+                schema.kinds.insert(index, Kind::Time);
+            }
+        }
+        Ok((schema, notes))
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The columns' names, if the training table had any.
+    pub fn names(&self) -> Option<&[String]> {
+        self.names.as_deref()
+    }
+
+    /// A column's name or, failing that, its position.
+    pub fn name(&self, column: usize) -> Cow<'_, str> {
+        let name = self.names().and_then(|names| names.get(column));
+        name.map_or_else(|| column.to_string().into(), Cow::from)
+    }
+
+    /// How a column is read.
+    pub fn kind(&self, column: usize) -> &Kind {
+        self.kinds.get(&column).unwrap_or(&Kind::Number)
+    }
+
+    /// Checks a schema that was deserialised.
+    ///
+    /// # Errors
+    ///
+    /// Fails if its parts disagree about the number of columns.
+    pub fn validate(&self) -> Result<(), Error> {
+        let consistent = self.width <= crate::MAX_COLUMNS
+            && self.names().is_none_or(|names| names.len() == self.width)
+            && self.kinds.keys().all(|&column| column < self.width);
+        consistent.then_some(()).ok_or(Error::Shape("the schema's columns do not add up".into()))
+    }
+
+    pub(crate) fn first_non_number(&self) -> Option<usize> {
+        self.kinds.keys().next().copied()
+    }
+
+    pub(crate) fn missing_value(&self) -> MissingValue {
+        MissingValue(self.missing)
+    }
+
+    pub(crate) fn kind_error(&self, column: usize, problem: impl Into<String>) -> Error {
+        Error::Kind { column: self.name(column).into_owned(), problem: problem.into() }
+    }
+}
+
+fn declared_positions(table: &Table<'_>, declared: &[String]) -> Result<Vec<usize>, Error> {
+    if let (Some(name), None) = (declared.first(), table.columns()) {
+        let problem = "cannot be categorical, because the data is sparse".into();
+        return Err(Error::Kind { column: name.clone(), problem });
+    }
+    if table.names().is_some() {
+        return table.positions(declared);
+    }
+    let position = |name: &String| {
+        name.parse().ok().filter(|&at| at < table.width()).ok_or_else(|| Error::NoSuchColumn {
+            name: name.clone(),
+            hint: format!("; the {} columns have no names, and count from 0", table.width()),
+        })
+    };
+    declared.iter().map(position).collect()
+}

@@ -1,0 +1,166 @@
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::column::position;
+use crate::{Column, ColumnType};
+
+/// The most levels that a categorical column keeps. The rarest beyond it count as missing.
+pub const MAX_LEVELS: usize = 65_000;
+
+/// Past this, an `f64` no longer tells neighbouring integers apart.
+const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+
+/// A categorical column's levels in sorted order. A level's position is its code.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<String>", into = "Vec<String>")]
+pub struct Vocabulary(Vec<String>);
+
+impl From<Vec<String>> for Vocabulary {
+    fn from(mut levels: Vec<String>) -> Self {
+        levels.sort_unstable();
+        levels.dedup();
+        Self(levels)
+    }
+}
+
+impl From<Vocabulary> for Vec<String> {
+    fn from(vocabulary: Vocabulary) -> Self {
+        vocabulary.0
+    }
+}
+
+impl Vocabulary {
+    /// The levels, by code.
+    pub fn levels(&self) -> &[String] {
+        &self.0
+    }
+
+    /// The code of the level with exactly this text.
+    pub fn code(&self, text: &str) -> Option<usize> {
+        self.0.binary_search_by(|level| level.as_str().cmp(text)).ok()
+    }
+
+    /// The levels among `counts` that have at least `min_rows` rows.
+    pub(crate) fn of_common(counts: &BTreeMap<String, usize>, min_rows: usize) -> Self {
+        let mut common: Vec<_> = counts.iter().filter(|(_, rows)| **rows >= min_rows).collect();
+        common.sort_by_key(|(_, rows)| Reverse(**rows));
+        common
+            .into_iter()
+            .take(MAX_LEVELS)
+            .map(|(level, _)| level.clone())
+            .collect::<Vec<_>>()
+            .into()
+    }
+}
+
+/// How many rows have each level of `column`, whose numbers equal to `missing` are not levels.
+pub(crate) fn count_levels(
+    column: &Column<'_>,
+    missing: impl Fn(f64) -> bool,
+) -> Result<BTreeMap<String, usize>, String> {
+    let mut counts = BTreeMap::new();
+    if let ColumnType::Text(levels) = column.column_type() {
+        let mut rows = vec![0; levels.len() + 1];
+        column.for_each(|value| rows[position(value).min(levels.len())] += 1);
+        for (level, rows) in levels.iter().zip(rows).filter(|&(_, rows)| rows > 0) {
+            *counts.entry(level.clone()).or_default() += rows;
+        }
+        return Ok(counts);
+    }
+    let mut rows = HashMap::<u64, usize>::new();
+    column.for_each(|value| *rows.entry(key(value)).or_default() += 1);
+    for (value, rows) in rows.into_iter().map(|(bits, rows)| (f64::from_bits(bits), rows)) {
+        check_exact(value)?;
+        if !value.is_nan() && !missing(value) {
+            counts.insert(value.to_string(), rows);
+        }
+    }
+    Ok(counts)
+}
+
+fn check_exact(value: f64) -> Result<(), String> {
+    if value.abs() >= EXACT_INTEGERS {
+        return Err(format!("has {value:e}, too large a number to be a level; give it as text"));
+    }
+    Ok(())
+}
+
+/// Equal for equal numbers, −0 and 0 included.
+fn key(value: f64) -> u64 {
+    (value + 0.0).to_bits()
+}
+
+/// The number that a level spells, since files and frames give the same code as 1, 1.0 or `true`.
+fn spelt_number(text: &str) -> Option<f64> {
+    let boolean = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text));
+    let number = boolean.map(|value| value as f64).or_else(|| text.parse().ok());
+    number.filter(|number| number.abs() < EXACT_INTEGERS)
+}
+
+/// Turns one column's stored values into the codes of a list of levels, matching by value.
+#[derive(Debug)]
+pub(crate) enum Coder {
+    /// The code for each position of a text column.
+    ByPosition(Vec<f64>),
+    /// The code for each number, sorted by [`key`].
+    ByNumber(Vec<(u64, f64)>),
+}
+
+impl Coder {
+    pub fn new(levels: &[String], column: &Column<'_>) -> Result<Self, String> {
+        let mut by_number = BTreeMap::<u64, Vec<usize>>::new();
+        for (code, level) in levels.iter().enumerate() {
+            if let Some(number) = spelt_number(level) {
+                by_number.entry(key(number)).or_default().push(code);
+            }
+        }
+        if let ColumnType::Text(texts) = column.column_type() {
+            let by_text: HashMap<_, _> = levels.iter().zip(0..).collect();
+            let as_number = |text| match by_number.get(&key(spelt_number(text)?))?.as_slice() {
+                &[only] => Some(only),
+                _ => None,
+            };
+            let codes =
+                texts.iter().map(|text| by_text.get(text).copied().or_else(|| as_number(text)));
+            return Ok(Self::ByPosition(codes.map(|c| c.map_or(f64::NAN, |c| c as f64)).collect()));
+        }
+        let mut problem = None;
+        column.for_each(|value| {
+            if value.is_nan() || problem.is_some() {
+                return;
+            }
+            problem = match by_number.get(&key(value)).map(Vec::as_slice) {
+                Some(&[a, b, ..]) => Some(format!(
+                    "has the number {value}, which could be `{}` or `{}`; give it as text",
+                    levels[a], levels[b]
+                )),
+                None if by_number.is_empty() && !levels.is_empty() => Some(format!(
+                    "has numbers such as {value}, but had texts such as `{}` in training",
+                    levels[0]
+                )),
+                _ => check_exact(value).err(),
+            };
+        });
+        let codes = by_number.into_iter().map(|(key, codes)| (key, codes[0] as f64));
+        problem.map_or_else(|| Ok(Self::ByNumber(codes.collect())), Err)
+    }
+
+    /// Replaces each value with its code, or with NaN if it has none.
+    pub fn apply(&self, values: &mut [f64]) {
+        match self {
+            Self::ByPosition(codes) => {
+                for value in values {
+                    *value = codes.as_slice().get(position(*value)).copied().unwrap_or(f64::NAN);
+                }
+            }
+            Self::ByNumber(codes) => {
+                for value in values {
+                    let found = codes.binary_search_by_key(&key(*value), |&(key, _)| key);
+                    *value = found.map_or(f64::NAN, |at| codes[at].1);
+                }
+            }
+        }
+    }
+}
