@@ -3,12 +3,14 @@
 
 mod buffer;
 pub mod math;
+mod pair;
 mod random;
 pub mod simd;
 mod sum;
 mod threads;
 
 pub use buffer::Buffer;
+pub use pair::GradPair;
 pub use random::Key;
 pub use sum::ExactSum;
 pub use threads::with_threads;

@@ -1,0 +1,44 @@
+use std::sync::Arc;
+
+use crate::metrics::ErrorRate;
+use crate::{GradPair, Link, Metric, PointwiseLoss, Targets};
+
+/// Hinge loss, `ℓ = max(0, 1 − sf)` with `s = 2y − 1`, for labels 0 and 1. It predicts 0 or 1.
+///
+/// The loss has no curvature, so `h` is a stand-in: 1 for a row that is inside the margin.
+#[derive(Clone, Copy, Debug)]
+pub struct Hinge;
+
+impl PointwiseLoss for Hinge {
+    fn name(&self) -> &str {
+        "binary:hinge"
+    }
+
+    fn value(&self, label: f64, score: f64) -> f64 {
+        (1.0 - (2.0 * label - 1.0) * score).max(0.0)
+    }
+
+    #[inline(always)]
+    fn gradient(&self, label: f64, score: f64) -> GradPair {
+        let sign = 2.0 * label - 1.0;
+        let inside = f64::from(sign * score < 1.0);
+        GradPair::new(-sign * inside, inside)
+    }
+
+    fn link(&self) -> Link {
+        Link::Step
+    }
+
+    fn default_metric(&self) -> Option<Arc<dyn Metric>> {
+        Some(Arc::new(ErrorRate))
+    }
+
+    fn check_label(&self, label: f64) -> Result<(), String> {
+        (label == 0.0 || label == 1.0).then_some(()).ok_or_else(|| "0 or 1".into())
+    }
+
+    /// The commoner label, which is where XGBoost starts.
+    fn start(&self, targets: &Targets<'_>) -> f64 {
+        f64::from(targets.mean(|_, label| label) > 0.5)
+    }
+}

@@ -1,0 +1,96 @@
+use std::sync::Arc;
+
+use fearless_simd::dispatch;
+use gbt_kernel::{ExactSum, simd};
+
+use super::MIN_HESSIAN;
+use crate::math::{exp, ln};
+use crate::metrics::LogLoss;
+use crate::{GradPair, Link, Loss, Metric, Targets};
+
+/// Multinomial log loss, `ℓ = ln Σₖ eᶠᵏ − f_y`, for labels `0..classes`. It predicts a probability
+/// for each class.
+///
+/// All the classes' trees step at once, so `h` is twice the Hessian's diagonal, which bounds the
+/// whole Hessian from above.
+#[derive(Clone, Copy, Debug)]
+pub struct Softmax {
+    /// The number of classes.
+    pub classes: usize,
+}
+
+impl Softmax {
+    pub(super) fn shared(classes: usize) -> Arc<dyn Loss> {
+        Arc::new(Self { classes })
+    }
+}
+
+impl Loss for Softmax {
+    fn name(&self) -> &str {
+        "multi:softprob"
+    }
+
+    fn outputs(&self) -> usize {
+        self.classes
+    }
+
+    fn link(&self) -> Link {
+        Link::Softmax
+    }
+
+    fn default_metric(&self) -> Option<Arc<dyn Metric>> {
+        Some(Arc::new(LogLoss))
+    }
+
+    fn check_label(&self, label: f64) -> Result<(), String> {
+        let is_class = label == (label as usize) as f64 && (label as usize) < self.classes;
+        is_class.then_some(()).ok_or_else(|| format!("whole numbers below {}", self.classes))
+    }
+
+    fn start(&self, targets: &Targets<'_>) -> Vec<f64> {
+        let mut sums = vec![ExactSum::default(); self.classes];
+        for (row, &label) in targets.labels.iter().enumerate() {
+            sums[label as usize].add(targets.weight(row));
+        }
+        let total: f64 = sums.iter().map(ExactSum::value).sum();
+        let logs: Vec<f64> = sums.iter().map(|sum| ln(sum.value() / total + 1e-6)).collect();
+        let centre = logs.iter().sum::<f64>() / self.classes as f64;
+        logs.iter().map(|log| log - centre).collect()
+    }
+
+    fn row_value(&self, label: f64, scores: &[f64]) -> f64 {
+        let highest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        highest + ln(scores.iter().map(|f| exp(f - highest)).sum()) - scores[label as usize]
+    }
+
+    fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
+        dispatch!(simd::level(), _ => gradients(targets.labels, scores, out));
+    }
+}
+
+#[inline(always)]
+fn gradients(labels: &[f64], scores: &[f64], out: &mut [GradPair]) {
+    let rows = labels.len().max(1);
+    let mut highest = vec![f64::NEG_INFINITY; rows];
+    for scores in scores.chunks_exact(rows) {
+        for (highest, &score) in highest.iter_mut().zip(scores) {
+            *highest = highest.max(score);
+        }
+    }
+    let (mut odds, mut totals) = (scores.to_vec(), vec![0.0; rows]);
+    for odds in odds.chunks_exact_mut(rows) {
+        for ((odds, total), highest) in odds.iter_mut().zip(&mut totals).zip(&highest) {
+            *odds = exp(*odds - highest);
+            *total += *odds;
+        }
+    }
+    let scales: Vec<f64> = totals.into_iter().map(f64::recip).collect();
+    for (class, (out, odds)) in out.chunks_exact_mut(rows).zip(odds.chunks_exact(rows)).enumerate()
+    {
+        for (((pair, odds), scale), &label) in out.iter_mut().zip(odds).zip(&scales).zip(labels) {
+            let p = odds * scale;
+            let hessian = (2.0 * p * (1.0 - p)).max(MIN_HESSIAN);
+            *pair = GradPair::new(p - f64::from(label == class as f64), hessian);
+        }
+    }
+}
