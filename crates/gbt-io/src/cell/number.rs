@@ -1,0 +1,121 @@
+//! Numbers with either decimal mark, and with thousands separators.
+
+use gbt_table::ColumnType;
+
+/// A decimal mark. The other one can then separate thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    pub fn char(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+
+    /// A number as programs write it, with no thousands separators.
+    #[inline]
+    pub fn parse_plain(self, cell: &str) -> Option<f64> {
+        if self == Self::Point {
+            return fast_float2::parse(cell).ok();
+        }
+        let mut buffer = [0; 64];
+        let swapped = buffer.get_mut(..cell.len())?;
+        for (to, from) in swapped.iter_mut().zip(cell.bytes()) {
+            *to = match from {
+                b',' => b'.',
+                b'.' => b',',
+                other => other,
+            };
+        }
+        fast_float2::parse(swapped).ok()
+    }
+
+    /// A number as people write it.
+    pub fn parse(self, cell: &str) -> Option<f64> {
+        self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?))
+    }
+
+    /// Drops thousands separators that are in the right places, and makes a minus sign ASCII.
+    fn simplify(self, cell: &str) -> Option<String> {
+        let (sign, digits) = match cell.strip_prefix(['-', '−']) {
+            Some(digits) => ("-", digits),
+            None => ("", cell.strip_prefix('+').unwrap_or(cell)),
+        };
+        if !digits.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let (whole, fraction) = digits.split_at(digits.find(self.char()).unwrap_or(digits.len()));
+        let separators = [self.other().char(), ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+        let Some(separator) = whole.chars().find(|c| separators.contains(c)) else {
+            return (sign == "-").then(|| format!("-{digits}"));
+        };
+        let groups: Vec<_> = whole.split(separator).collect();
+        let [first, middle @ .., last] = &groups[..] else { return None };
+        // India groups the digits above a thousand in twos.
+        let in_twos = separator == ',' && middle.iter().all(|group| group.len() == 2);
+        let regular = first.len() <= 3
+            && !first.starts_with('0')
+            && (in_twos || middle.iter().all(|group| group.len() == 3))
+            && last.len() == 3
+            && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+        regular.then(|| format!("{sign}{}{fraction}", groups.concat()))
+    }
+}
+
+/// What a number tells about its file's decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clue {
+    /// It is a number only under this mark, as 0.5 and 1,234,567 are under a point.
+    Proves(Mark),
+    /// It has this mark, which could also separate thousands, as in 1.234.
+    Doubts(Mark),
+}
+
+impl Clue {
+    pub fn of(number: &str) -> Option<Self> {
+        let written = match number.bytes().find(|byte| matches!(byte, b'.' | b','))? {
+            b'.' => Mark::Point,
+            _ => Mark::Comma,
+        };
+        match (written.parse(number), written.other().parse(number)) {
+            (Some(_), Some(_)) => Some(Self::Doubts(written)),
+            (Some(_), None) => Some(Self::Proves(written)),
+            (None, Some(_)) => Some(Self::Proves(written.other())),
+            (None, None) => None,
+        }
+    }
+}
+
+/// Integer if every number is whole. The spelling does not count, since programs write 12 as 12.0.
+pub(crate) fn number_type(values: &[f64]) -> ColumnType {
+    let whole = values.iter().all(|&value| value.is_nan() || value as i64 as f64 == value);
+    if whole { ColumnType::Integer } else { ColumnType::Float }
+}
+
+/// The unit of a quantity such as `$5`, `12%` or `3.5 kg`.
+pub(crate) fn unit(cell: &str) -> Option<&str> {
+    let is_symbol = |c| "$€£¥₹%°".contains(c);
+    let cell = cell.trim_start_matches('-');
+    let (unit, number) = match cell.chars().next().filter(|&c| is_symbol(c)) {
+        Some(symbol) => cell.split_at(symbol.len_utf8()),
+        None => {
+            let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
+            // Without a space, 4G and 12A are more often names than quantities.
+            let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);
+            (set_apart || unit.chars().all(char::is_lowercase)).then_some((unit, number))?
+        }
+    };
+    Mark::Point.parse(number.trim()).or_else(|| Mark::Comma.parse(number.trim())).map(|_| unit)
+}

@@ -1,0 +1,133 @@
+//! One column's share of a chunk of rows.
+//!
+//! Most columns are plain numbers or plain dates, which go straight to `f64`. Any other is kept as
+//! text until all its distinct cells are known. The plan decides only the speed: a column that does
+//! not fit its plan is read again as text, and text that is plain numbers gives the same values.
+
+use std::borrow::Cow;
+
+use gbt_table::{Column, ColumnType, Kind};
+
+use super::decimal::Clues;
+use crate::cell::{Date, Mark, is_placeholder, number_type};
+use crate::chunked;
+use crate::dictionary::Dictionary;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Plan {
+    Numbers(Mark),
+    Dates,
+    Text,
+}
+
+impl Plan {
+    /// The quickest plan that suits a column's kind and its first cells.
+    pub fn choose<'a>(
+        kind: Option<&Kind>,
+        mark: Option<Mark>,
+        sample: impl Iterator<Item = &'a str> + Clone,
+    ) -> Self {
+        let [point, comma] = [Mark::Point, Mark::Comma].map(|m| Self::Numbers(mark.unwrap_or(m)));
+        let plans = match kind {
+            None => &[point, comma, Self::Dates][..],
+            Some(Kind::Number) => &[point, comma],
+            Some(Kind::Time) => &[Self::Dates],
+            Some(Kind::Category(_)) => &[],
+        };
+        let suits = |plan: &Self| sample.clone().all(|cell| plan.parse(cell).is_some());
+        plans.iter().copied().find(suits).unwrap_or(Self::Text)
+    }
+
+    #[inline]
+    fn parse(self, cell: &str) -> Option<f64> {
+        let value = match self {
+            Self::Numbers(mark) => mark.parse_plain(cell),
+            Self::Dates => Date::parse(cell).and_then(Date::certain),
+            Self::Text => None,
+        };
+        value.or_else(|| is_placeholder(cell).then_some(f64::NAN))
+    }
+}
+
+pub(super) enum Piece<'t> {
+    Plain {
+        plan: Plan,
+        values: Vec<f64>,
+        clues: Clues,
+        whole: bool,
+    },
+    Text(Dictionary<'t>),
+    /// A cell did not fit the plan.
+    Unfit,
+}
+
+impl<'t> Piece<'t> {
+    pub fn new(plan: Plan, rows: usize) -> Self {
+        if plan == Plan::Text {
+            return Self::Text(Dictionary {
+                codes: Vec::with_capacity(rows),
+                ..Default::default()
+            });
+        }
+        Self::Plain { plan, values: Vec::with_capacity(rows), clues: Clues::default(), whole: true }
+    }
+
+    #[inline]
+    #[expect(clippy::ptr_arg, reason = "a borrowed cell is interned without a copy")]
+    pub fn push(&mut self, cell: &Cow<'t, str>) {
+        match self {
+            Self::Plain { plan, values, clues, .. } => match plan.parse(cell) {
+                Some(value) => {
+                    if let Plan::Numbers(mark) = *plan {
+                        clues.note_plain(values.len(), cell, mark);
+                    }
+                    values.push(value);
+                }
+                None => *self = Self::Unfit,
+            },
+            Self::Text(texts) => texts.push(Some(cell.clone())),
+            Self::Unfit => {}
+        }
+    }
+
+    /// Looks over the values while they are still in the cache.
+    pub fn finish(&mut self) {
+        if let Self::Plain { values, whole, .. } = self {
+            *whole = number_type(values) == ColumnType::Integer;
+        }
+    }
+}
+
+/// All the pieces of a column, joined.
+pub(super) enum Joined<'t> {
+    Plain { plan: Plan, column: Column<'static>, clues: Clues },
+    Text(Dictionary<'t>),
+    Unfit,
+}
+
+impl<'t> Joined<'t> {
+    pub fn new(plan: Plan, pieces: Vec<Piece<'t>>) -> Self {
+        let (mut texts, mut columns) = (Dictionary::default(), Vec::new());
+        let (mut all_clues, mut rows, mut all_whole, mut any) = (Clues::default(), 0, true, false);
+        for piece in pieces {
+            match piece {
+                Piece::Plain { values, clues, whole, .. } => {
+                    all_clues.append(clues, rows);
+                    rows += values.len();
+                    all_whole &= whole;
+                    any = any || values.iter().any(|value| !value.is_nan());
+                    columns.push(Column::new(values));
+                }
+                Piece::Text(piece) => texts.extend(piece.levels.into_iter().map(Some), piece.codes),
+                Piece::Unfit => return Self::Unfit,
+            }
+        }
+        let column_type = match plan {
+            Plan::Text => return Self::Text(texts),
+            Plan::Dates => ColumnType::Time,
+            Plan::Numbers(_) if all_whole && any => ColumnType::Integer,
+            Plan::Numbers(_) => ColumnType::Float,
+        };
+        Self::Plain { plan, column: chunked::concat(columns, column_type), clues: all_clues }
+    }
+}

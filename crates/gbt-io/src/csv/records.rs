@@ -1,0 +1,157 @@
+//! Cuts CSV text into records of trimmed cells.
+//!
+//! Cells without quotes are slices of the text. `csv_core` reads the quoted ones.
+
+use std::borrow::Cow;
+
+use csv_core::ReadFieldResult;
+
+use crate::{MAX_LINE_BYTES, lines};
+
+/// The most columns that a CSV file can have.
+pub const MAX_CSV_COLUMNS: usize = 1_000_000;
+
+/// The delimiter of a file with one column: a byte that UTF-8 never has.
+pub(super) const NO_DELIMITER: u8 = 0xff;
+
+pub(super) type Cells<'t> = Vec<Cow<'t, str>>;
+
+/// What is wrong with a record, and its line.
+pub(super) struct Malformed {
+    pub line: usize,
+    pub problem: String,
+}
+
+pub(super) struct Records<'t> {
+    text: &'t str,
+    delimiter: u8,
+    /// The byte that is read next.
+    pub position: usize,
+    /// The line that is read next, counted from 0 where reading began.
+    pub line: usize,
+    quoted: csv_core::Reader,
+    unquoted: Vec<u8>,
+}
+
+impl<'t> Records<'t> {
+    pub fn new(text: &'t str, position: usize, delimiter: u8) -> Self {
+        let quoted = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Self { text, delimiter, position, line: 0, quoted, unquoted: vec![0; 1024] }
+    }
+
+    /// Replaces `cells` with the next record.
+    pub fn read(&mut self, cells: &mut Cells<'t>) -> Result<(), Malformed> {
+        let (bytes, start) = (self.text.as_bytes(), self.position);
+        cells.clear();
+        loop {
+            let from = self.position;
+            let first = from + bytes[from..].iter().take_while(|&&byte| byte == b' ').count();
+            let cell = if bytes.get(first) == Some(&b'"') {
+                self.quoted_cell(first)?
+            } else {
+                self.position = self.cell_end(first);
+                trim(&self.text[first..self.position]).into()
+            };
+            cells.push(cell);
+            if bytes.get(self.position) != Some(&self.delimiter) {
+                break;
+            }
+            if cells.len() == MAX_CSV_COLUMNS {
+                let problem = format!("the row is over the limit of {MAX_CSV_COLUMNS} columns");
+                return Err(self.malformed(problem));
+            }
+            self.position += 1;
+        }
+        if self.position - start > MAX_LINE_BYTES {
+            return Err(self.malformed(lines::too_long()));
+        }
+        self.position = lines::after(bytes, self.position);
+        self.line += 1;
+        Ok(())
+    }
+
+    /// The next delimiter or line end. Cells are too short to repay a call to `memchr`, so this
+    /// tests eight bytes at a time in place.
+    #[inline]
+    fn cell_end(&self, mut at: usize) -> usize {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let (bytes, ends) = (self.text.as_bytes(), [self.delimiter, b'\n', b'\r']);
+        while let Some(word) = bytes[at..].first_chunk() {
+            // The lowest set bit marks the first zero byte of `difference`.
+            let zeros = |difference: u64| difference.wrapping_sub(ONES) & !difference & (ONES << 7);
+            let word = u64::from_le_bytes(*word);
+            let found = ends.iter().fold(0, |all, &end| all | zeros(word ^ (ONES * end as u64)));
+            if found != 0 {
+                return at + found.trailing_zeros() as usize / 8;
+            }
+            at += 8;
+        }
+        at + bytes[at..].iter().take_while(|byte| !ends.contains(byte)).count()
+    }
+
+    /// Reads the cell whose opening quote is at `start`, and stops on the byte that ends it.
+    fn quoted_cell(&mut self, start: usize) -> Result<Cow<'t, str>, Malformed> {
+        let bytes = self.text.as_bytes();
+        let input = &bytes[start..bytes.len().min(start + MAX_LINE_BYTES)];
+        let (mut read, mut written) = (0, 0);
+        self.quoted.reset();
+        loop {
+            let (result, taken, given) =
+                self.quoted.read_field(&input[read..], &mut self.unquoted[written..]);
+            (read, written) = (read + taken, written + given);
+            match result {
+                ReadFieldResult::Field { .. } => break read -= 1,
+                _ if read == input.len() => break,
+                _ => self.unquoted.resize(self.unquoted.len() * 2, 0),
+            }
+        }
+        self.position = start + read;
+        let Some(raw) = self.text.get(start..self.position).filter(|_| read < MAX_LINE_BYTES)
+        else {
+            return Err(self.unclosed());
+        };
+        let padding = raw.len() - raw.trim_end().len();
+        let content = &self.unquoted[..written.saturating_sub(padding)];
+        let (mut quotes, mut multiline) = (0, false);
+        for &byte in content {
+            quotes += usize::from(byte == b'"');
+            multiline |= matches!(byte, b'\n' | b'\r');
+        }
+        // The library forgives any misplaced quote, which can swallow rows. A sound cell is its
+        // content with each quote doubled, between two more.
+        let inner = raw.trim_end()[1..].strip_suffix('"');
+        let Some(inner) = inner.filter(|inner| inner.len() == content.len() + quotes) else {
+            let only_starts_with_quote = raw[1..].contains('"')
+                && !raw.bytes().any(|byte| [self.delimiter, b'\n', b'\r'].contains(&byte));
+            return only_starts_with_quote.then(|| trim(raw).into()).ok_or_else(|| self.unclosed());
+        };
+        if multiline {
+            self.line += lines::count_ends(inner);
+        }
+        Ok(match quotes {
+            0 => trim(inner).into(),
+            _ => String::from_utf8_lossy(content).trim().to_owned().into(),
+        })
+    }
+
+    fn unclosed(&self) -> Malformed {
+        let problem = "a quote opens a cell but is not closed at its end; close it, and write a \
+                       quote inside a cell as \"\"";
+        self.malformed(problem.into())
+    }
+
+    fn malformed(&self, problem: String) -> Malformed {
+        Malformed { line: self.line, problem }
+    }
+}
+
+#[inline]
+fn trim(cell: &str) -> &str {
+    let bare = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if bare(cell.as_bytes().first()) && bare(cell.as_bytes().last()) { cell } else { cell.trim() }
+}
+
+/// How many of a record's cells there are up to the last one that is not empty.
+pub(super) fn extent(cells: &[Cow<'_, str>]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}

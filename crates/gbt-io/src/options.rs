@@ -1,0 +1,129 @@
+use std::collections::{HashMap, HashSet};
+use std::str::FromStr;
+
+use encoding_rs::{Encoding, UTF_8};
+use gbt_table::Kind;
+
+use crate::Error;
+use crate::cell::Mark;
+
+/// What a file cannot say about itself. The defaults suit most files.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// Columns whose kind is known already: from a model's schema, or declared categorical with an
+    /// empty vocabulary. Names that the file lacks are ignored. Parquet has types of its own,
+    /// which the schema checks when it binds them.
+    pub kinds: HashMap<String, Kind>,
+    /// Which columns to keep. The others are never typed, so they cause no error.
+    pub columns: Columns,
+    /// The format, if not the one that the magic bytes, the extension and the content tell.
+    pub format: Option<Format>,
+    /// The ASCII character between the cells of CSV.
+    pub delimiter: Option<u8>,
+    /// The decimal mark of CSV: `.` or `,`.
+    pub decimal: Option<char>,
+    /// How to read a date such as 01/02/2024.
+    pub date_order: Option<DateOrder>,
+    /// The encoding of text that has no byte-order mark, such as `windows-1252`. UTF-8 by default.
+    pub encoding: Option<String>,
+}
+
+impl ReadOptions {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(bad) = self.delimiter.filter(|d| !d.is_ascii() || b"\"\r\n".contains(d)) {
+            let expected = "an ASCII character other than a quote or a line end";
+            return Err(invalid("--delimiter", char::from(bad), expected));
+        }
+        self.mark().and(self.encoding()).map(drop)
+    }
+
+    pub(crate) fn mark(&self) -> Result<Option<Mark>, Error> {
+        match self.decimal {
+            None => Ok(None),
+            Some('.') => Ok(Some(Mark::Point)),
+            Some(',') => Ok(Some(Mark::Comma)),
+            Some(other) => Err(invalid("--decimal", other, "`.` or `,`")),
+        }
+    }
+
+    pub(crate) fn encoding(&self) -> Result<&'static Encoding, Error> {
+        let Some(label) = &self.encoding else { return Ok(UTF_8) };
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            invalid("--encoding", label, "a name such as windows-1252, latin1, utf-16le or sjis")
+        })
+    }
+}
+
+/// A choice of columns by name. Names that the data lacks are ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Columns {
+    /// Every column.
+    #[default]
+    All,
+    /// These columns.
+    Only(Vec<String>),
+    /// All but these columns.
+    Except(Vec<String>),
+}
+
+impl Columns {
+    /// The positions of the chosen names in `header`.
+    pub(crate) fn positions(&self, header: &[String]) -> Vec<usize> {
+        let (listed, keep_listed) = match self {
+            Self::All => (&[][..], false),
+            Self::Only(names) => (&names[..], true),
+            Self::Except(names) => (&names[..], false),
+        };
+        let listed: HashSet<_> = listed.iter().collect();
+        (0..header.len()).filter(|&at| listed.contains(&header[at]) == keep_listed).collect()
+    }
+}
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Delimited text with a header row, whatever the delimiter.
+    Csv,
+    /// Sparse rows of `label index:value ...`.
+    Libsvm,
+    /// Apache Parquet.
+    Parquet,
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.to_ascii_lowercase().as_str() {
+            "csv" | "tsv" => Ok(Self::Csv),
+            "libsvm" => Ok(Self::Libsvm),
+            "parquet" => Ok(Self::Parquet),
+            _ => Err(invalid("--format", name, "csv, tsv, libsvm or parquet")),
+        }
+    }
+}
+
+/// The order of the day and the month in a date that ends with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 31/01/2024, named `dmy`.
+    DayFirst,
+    /// 01/31/2024, named `mdy`.
+    MonthFirst,
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.to_ascii_lowercase().as_str() {
+            "dmy" => Ok(Self::DayFirst),
+            "mdy" => Ok(Self::MonthFirst),
+            _ => Err(invalid("--date-order", name, "dmy or mdy")),
+        }
+    }
+}
+
+fn invalid(flag: &'static str, value: impl ToString, expected: &'static str) -> Error {
+    Error::Option { flag, value: value.to_string(), expected }
+}
