@@ -1,0 +1,117 @@
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use gbt_kernel::simd;
+
+/// How one column's values map to bins. Present values come first, in order, then missing ones if
+/// the column has any.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bins {
+    cuts: Vec<f64>,
+    present: usize,
+    categorical: bool,
+    missing: bool,
+}
+
+impl Bins {
+    pub(crate) fn numeric(cuts: Vec<f64>, any_present: bool, missing: bool) -> Self {
+        Self { present: cuts.len() + usize::from(any_present), cuts, categorical: false, missing }
+    }
+
+    pub(crate) fn categorical(levels: usize, missing: bool) -> Self {
+        Self { cuts: Vec::new(), present: levels, categorical: true, missing }
+    }
+
+    /// The number of bins, the missing one included.
+    pub fn count(&self) -> usize {
+        self.present + usize::from(self.missing)
+    }
+
+    /// The number of bins of present values.
+    pub fn present(&self) -> usize {
+        self.present
+    }
+
+    /// The bin of missing values, if there are any.
+    pub fn missing_bin(&self) -> Option<usize> {
+        self.missing.then_some(self.present)
+    }
+
+    /// Whether each bin is a category, with the same number as its code.
+    pub fn is_categorical(&self) -> bool {
+        self.categorical
+    }
+
+    /// Bin `i` of a numeric column holds the values above cut `i − 1`, up to and including cut `i`.
+    pub fn cuts(&self) -> &[f64] {
+        &self.cuts
+    }
+
+    /// The bin of a value from the training data.
+    #[inline]
+    pub fn bin(&self, value: f64) -> u16 {
+        if value.is_nan() {
+            self.present as u16
+        } else if self.categorical {
+            value as u16
+        } else {
+            self.cuts.partition_point(|&cut| cut < value) as u16
+        }
+    }
+}
+
+const FAN_OUT: usize = 16;
+
+/// [`Bins::bin`] for many values: a two-level tree of cuts, each level searched by vector compares.
+pub(crate) struct BinSearch<'a> {
+    bins: &'a Bins,
+    /// The last cut of each leaf.
+    root: [f64; FAN_OUT],
+    leaves: [[f64; FAN_OUT]; FAN_OUT],
+}
+
+impl<'a> BinSearch<'a> {
+    pub fn new(bins: &'a Bins) -> Self {
+        let mut leaves = [[f64::INFINITY; FAN_OUT]; FAN_OUT];
+        leaves.as_flattened_mut().iter_mut().zip(&bins.cuts).for_each(|(to, from)| *to = *from);
+        Self { bins, root: leaves.map(|leaf| leaf[FAN_OUT - 1]), leaves }
+    }
+
+    pub fn apply(&self, level: simd::Level, values: &[f64], out: &mut [u16]) {
+        if self.bins.categorical || self.bins.cuts.len() >= FAN_OUT * FAN_OUT {
+            out.iter_mut().zip(values).for_each(|(bin, &value)| *bin = self.bins.bin(value));
+            return;
+        }
+        let missing = self.bins.present;
+        dispatch!(level, simd => for (bin, &value) in out.iter_mut().zip(values) {
+            let leaf = count_below(simd, &self.root, value) % FAN_OUT;
+            let present = leaf * FAN_OUT + count_below(simd, &self.leaves[leaf], value);
+            *bin = (present | (usize::from(value.is_nan()) * missing)) as u16;
+        });
+    }
+}
+
+#[inline(always)]
+fn count_below<S: Simd>(simd: S, cuts: &[f64; FAN_OUT], value: f64) -> usize {
+    let low = f64x8::from_slice(simd, &cuts[..8]).simd_lt(value).to_bitmask();
+    let high = f64x8::from_slice(simd, &cuts[8..]).simd_lt(value).to_bitmask();
+    (low | high << 8).count_ones() as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_search_agrees_with_the_plain_one() {
+        for count in [0, 1, 15, 16, 17, 254, 255, 256, 1000] {
+            let bins = Bins::numeric((0..count).map(f64::from).collect(), true, true);
+            let mut values: Vec<f64> = (-2..2 * count + 2).map(|n| f64::from(n) / 2.0).collect();
+            values.extend([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]);
+            let plain: Vec<u16> = values.iter().map(|&value| bins.bin(value)).collect();
+            for level in simd::levels() {
+                let mut fast = vec![0; values.len()];
+                BinSearch::new(&bins).apply(level, &values, &mut fast);
+                assert_eq!(fast, plain, "{count} cuts at {level:?}");
+            }
+        }
+    }
+}

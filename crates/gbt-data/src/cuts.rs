@@ -1,0 +1,214 @@
+//! Where a column's bins begin and end. The cuts are exact order statistics, so they depend on
+//! the multiset of values alone: not on their order, a sample or the number of threads.
+
+use std::ops::Range;
+
+use crate::Bins;
+
+/// A column's bins, and how its rows fall into them.
+pub(crate) struct Census {
+    pub bins: Bins,
+    /// The bin with the most rows.
+    pub common_bin: u16,
+    /// The number of rows in all other bins.
+    pub others: usize,
+}
+
+impl Census {
+    fn new(bins: Bins, mut sizes: Vec<usize>, missing: usize) -> Self {
+        sizes.push(missing);
+        let common = (0..sizes.len()).rev().max_by_key(|&bin| sizes[bin]).unwrap_or(0);
+        Self {
+            bins,
+            common_bin: common as u16,
+            others: sizes.iter().sum::<usize>() - sizes[common],
+        }
+    }
+
+    /// The census of a column of codes below `levels`.
+    pub fn of_categories(codes: &[f64], levels: usize) -> Self {
+        let mut sizes = vec![0; levels];
+        codes.iter().filter(|code| !code.is_nan()).for_each(|&code| sizes[code as usize] += 1);
+        let missing = codes.len() - sizes.iter().sum::<usize>();
+        Self::new(Bins::categorical(levels, missing > 0), sizes, missing)
+    }
+
+    /// The census of `values`, which it overwrites, and of `absent.1` more rows with the value
+    /// `absent.0`, which is 0 or NaN.
+    pub fn of_numbers(values: &mut [f64], absent: (f64, usize), max_bin: usize) -> Self {
+        let rows = values.len() + absent.1;
+        let ranked = Ranked::new(values, if absent.0 == 0.0 { absent.1 } else { 0 });
+        let missing = rows - ranked.len();
+        let budget = (max_bin - usize::from(missing > 0)).max(2);
+        let ends = each_value(&ranked, budget).unwrap_or_else(|| even_shares(&ranked, budget));
+        let inner = &ends[..ends.len().saturating_sub(1)];
+        let cuts = inner.iter().map(|&end| between(ranked.at(end - 1), ranked.at(end))).collect();
+        let sizes = ends.iter().scan(0, |start, &end| Some(end - std::mem::replace(start, end)));
+        Self::new(Bins::numeric(cuts, !ends.is_empty(), missing > 0), sizes.collect(), missing)
+    }
+}
+
+/// A column's present values by rank. A sparse column's zeros are counted, not stored.
+struct Ranked<'a> {
+    keys: &'a [i64],
+    zeros: Range<usize>,
+}
+
+/// Maps a float's bits to an integer of the same order, and back.
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+impl<'a> Ranked<'a> {
+    fn new(values: &'a mut [f64], zeros: usize) -> Self {
+        let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
+        let mut present = 0;
+        for at in 0..keys.len() {
+            let value = f64::from_bits(keys[at] as u64) + 0.0;
+            keys[present] = flip(value.to_bits() as i64);
+            present += usize::from(!value.is_nan());
+        }
+        let keys = &mut keys[..present];
+        keys.sort_unstable();
+        let negatives = keys.partition_point(|&key| key < 0);
+        Self { keys, zeros: negatives..negatives + zeros }
+    }
+
+    fn len(&self) -> usize {
+        self.keys.len() + self.zeros.len()
+    }
+
+    fn key(&self, rank: usize) -> i64 {
+        match rank {
+            _ if rank < self.zeros.start => self.keys[rank],
+            _ if rank < self.zeros.end => 0,
+            _ => self.keys[rank - self.zeros.len()],
+        }
+    }
+
+    fn at(&self, rank: usize) -> f64 {
+        f64::from_bits(flip(self.key(rank)) as u64)
+    }
+
+    /// The ranks that have the same value as `rank`.
+    fn run(&self, rank: usize) -> Range<usize> {
+        let below = |key: i64| {
+            self.keys.partition_point(|&other| other < key)
+                + usize::from(key > 0) * self.zeros.len()
+        };
+        below(self.key(rank))..below(self.key(rank) + 1)
+    }
+}
+
+/// The rank at which each bin ends, if every distinct value can have its own.
+fn each_value(ranked: &Ranked<'_>, budget: usize) -> Option<Vec<usize>> {
+    let next = |&end: &usize| (end < ranked.len()).then(|| ranked.run(end).end);
+    let ends: Vec<usize> = std::iter::successors(next(&0), next).take(budget + 1).collect();
+    (ends.len() <= budget).then_some(ends)
+}
+
+/// The rank at which each bin ends. A value that would fill two bins gets one to itself, and the
+/// stretches between such values share the rest evenly.
+fn even_shares(ranked: &Ranked<'_>, budget: usize) -> Vec<usize> {
+    let rows = ranked.len();
+    let mut heavy: Vec<_> = (0..budget).map(|probe| ranked.run(probe * rows / budget)).collect();
+    heavy.retain(|run| run.len() * budget >= 2 * rows);
+    heavy.dedup();
+    let starts = [0].into_iter().chain(heavy.iter().map(|run| run.end));
+    let stops = heavy.iter().map(|run| run.start).chain([rows]);
+    let stretches: Vec<_> =
+        starts.zip(stops).map(|(a, b)| a..b).filter(|s| !s.is_empty()).collect();
+
+    let mut ends: Vec<usize> = heavy.iter().map(|run| run.end).collect();
+    let mut rows_left: usize = stretches.iter().map(Range::len).sum();
+    for (done, stretch) in stretches.iter().enumerate() {
+        let mut start = stretch.start;
+        while start < stretch.end {
+            let bins_left = budget - ends.len();
+            let share =
+                if bins_left > stretches.len() - done { rows_left / bins_left } else { rows };
+            let end = ranked.run((start + share.max(1)).min(stretch.end) - 1).end;
+            ends.push(end);
+            rows_left -= end - start;
+            start = end;
+        }
+    }
+    ends.sort_unstable();
+    ends
+}
+
+/// A threshold `t` with `low ≤ t < high`, near their middle, and one that `f32` holds if any does.
+fn between(low: f64, high: f64) -> f64 {
+    let finite =
+        |value: f64| if value.is_finite() { value } else { value.signum() * f32::MAX as f64 };
+    let middle = finite(low).midpoint(finite(high));
+    let choices = [f64::from(middle as f32), f64::from((middle as f32).next_down()), middle];
+    choices.into_iter().find(|choice| (low..high).contains(choice)).unwrap_or(low)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn census(values: &[f64], max_bin: usize) -> Census {
+        Census::of_numbers(&mut values.to_vec(), (0.0, 0), max_bin)
+    }
+
+    fn sizes(bins: &Bins, values: &[f64]) -> Vec<usize> {
+        let mut sizes = vec![0; bins.count()];
+        values.iter().for_each(|&value| sizes[usize::from(bins.bin(value))] += 1);
+        sizes
+    }
+
+    #[test]
+    fn distinct_values_fill_bins_evenly() {
+        let values: Vec<f64> = (0..10_000).map(|n| f64::from(n).powi(3)).collect();
+        let sizes = sizes(&census(&values, 256).bins, &values);
+        assert_eq!(sizes.len(), 256);
+        assert!(sizes.iter().all(|size| (39..=40).contains(size)));
+    }
+
+    #[test]
+    fn a_common_value_takes_one_bin_and_leaves_the_rest() {
+        let values: Vec<f64> = (-300..330).map(f64::from).chain([0.0; 100_000]).collect();
+        let census = census(&values, 64);
+        assert_eq!((census.bins.count(), census.others), (64, 629));
+    }
+
+    #[test]
+    fn neighbours_stay_apart_at_any_scale() {
+        let ends =
+            [f64::NEG_INFINITY, f64::MIN, -1e300, 0.0, 5e-324, 1e39, f64::MAX, f64::INFINITY];
+        let close = [1.0, 1f64.next_up(), f64::from(1f32.next_up()), 1.7e9, 1.7e9 + 1.0];
+        for values in [&ends[..], &close] {
+            assert_eq!(sizes(&census(values, 256).bins, values), vec![1; values.len()]);
+        }
+        let odd = 1f32.next_up();
+        assert_eq!(between(odd.into(), odd.next_up().into()), f64::from(odd));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn bins_are_within_budget_never_empty_and_blind_to_storage(
+            values in prop::collection::vec(
+                prop_oneof![Just(0.0), Just(f64::NAN), (-3..4).prop_map(f64::from), -5.0..5.0],
+                1..200,
+            ),
+            max_bin in 3..24usize,
+        ) {
+            let dense = census(&values, max_bin);
+            let sizes = sizes(&dense.bins, &values);
+            prop_assert!(sizes.len() <= max_bin && !sizes.contains(&0));
+            prop_assert_eq!(dense.others, values.len() - sizes.iter().max().unwrap());
+
+            let mut stored: Vec<f64> = values.iter().rev().copied().filter(|&v| v != 0.0).collect();
+            let absent = (0.0, values.len() - stored.len());
+            prop_assert_eq!(Census::of_numbers(&mut stored, absent, max_bin).bins, dense.bins);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Training data in the form that split finders scan.
+//!
+//! A [`BinnedMatrix`] holds each cell as the number of its bin, twice: by column in blocks of
+//! rows, to partition nodes, and by row in [`Panel`]s, to build histograms. The layout follows the
+//! content, so a mostly zero table costs only its other cells whether it came sparse or dense.
+//!
+//! ```
+//! use gbt_data::BinnedMatrix;
+//! use gbt_table::{Schema, Table};
+//!
+//! let table = Table::from_rows(&[1.0, 5.0, f64::NAN, 2.0], 1)?;
+//! let (schema, _) = Schema::learn(&table, &Default::default())?;
+//! let matrix = BinnedMatrix::new(&schema, &table, 256)?;
+//! let bins = &matrix.features()[0].bins;
+//! assert_eq!(bins.cuts(), [1.5, 3.5]);
+//! assert_eq!(bins.missing_bin(), Some(3));
+//! # Ok::<(), gbt_table::Error>(())
+//! ```
+
+mod bins;
+mod columns;
+mod cuts;
+mod dense;
+mod layout;
+mod matrix;
+mod panel;
+mod sparse;
+
+pub use bins::Bins;
+pub use columns::{BinColumn, MAX_BLOCK_ROWS};
+pub use matrix::{BinnedMatrix, Feature, MAX_BINS};
+pub use panel::{CELL_ALIGNMENT, Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel, Slot};

@@ -1,0 +1,113 @@
+use std::ops::Range;
+
+use gbt_table::{Error, Features, Schema, Table};
+use rayon::prelude::*;
+
+use crate::columns::{ColumnBlock, Store};
+use crate::sparse::Transposed;
+use crate::{BinColumn, Bins, CELL_ALIGNMENT, Panel, dense, layout};
+
+/// The most bins that a numeric column can have.
+pub const MAX_BINS: usize = gbt_table::MAX_LEVELS;
+
+/// A column that has more than one bin, and so can be split.
+#[derive(Clone, Debug)]
+pub struct Feature {
+    /// Its position in the schema.
+    pub column: usize,
+    /// Its bins.
+    pub bins: Bins,
+    /// The bin with the most rows.
+    pub common_bin: u16,
+    /// Whether its panel leaves out the rows in the common bin.
+    pub sparse: bool,
+    /// The number of rows outside the common bin.
+    pub(crate) others: usize,
+    pub(crate) store: Store,
+    /// Its position among the features with the same store.
+    pub(crate) place: usize,
+}
+
+impl Feature {
+    pub(crate) fn is_flag(&self) -> bool {
+        self.sparse && self.bins.count() == 2
+    }
+
+    /// The cells that it takes in a histogram.
+    pub(crate) fn cells(&self) -> usize {
+        if self.is_flag() { 1 } else { self.bins.count().next_multiple_of(CELL_ALIGNMENT) }
+    }
+}
+
+/// A table with each cell replaced by the number of its bin.
+pub struct BinnedMatrix {
+    rows: usize,
+    block_rows: usize,
+    features: Vec<Feature>,
+    blocks: Vec<ColumnBlock>,
+    panels: Vec<Panel>,
+}
+
+impl BinnedMatrix {
+    /// Bins `table` as `schema` reads it, in the current rayon pool. A numeric column gets up to
+    /// `max_bin` bins, one of them for missing values if it has any. A categorical column gets one
+    /// for each level.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the table does not fit the schema.
+    pub fn new(schema: &Schema, table: &Table<'_>, max_bin: usize) -> Result<Self, Error> {
+        let (rows, max_bin) = (table.rows(), max_bin.clamp(2, MAX_BINS));
+        let block_rows = layout::block_rows(rows);
+        let ranges: Vec<Range<usize>> = (0..rows)
+            .step_by(block_rows)
+            .map(|start| start..rows.min(start + block_rows))
+            .collect();
+        let (features, blocks): (_, Vec<_>) = match schema.bind(table)? {
+            Features::Dense(table) => {
+                let features =
+                    layout::features(dense::censuses(&table, schema, rows, max_bin), rows);
+                let block = |range| dense::block(&table, &features, range);
+                let blocks = ranges.into_par_iter().map(block).collect();
+                (features, blocks)
+            }
+            Features::Sparse(table) => {
+                let transposed = Transposed::new(&table, schema.width(), &ranges);
+                let features = layout::features(transposed.censuses(rows, max_bin), rows);
+                let blocks = transposed.into_blocks(&features);
+                (features, blocks)
+            }
+        };
+        let (bytes, words) = layout::panels(&features, rows);
+        let bytes = bytes.par_iter().map(|members| Panel::of_bytes(members, &features, &blocks));
+        let words = words.par_iter().map(|members| Panel::of_words(members, &features, &blocks));
+        let panels = bytes.chain(words).collect();
+        Ok(Self { rows, block_rows, features, blocks, panels })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of rows in each block but the last, which may have fewer.
+    pub fn block_rows(&self) -> usize {
+        self.block_rows
+    }
+
+    /// The columns that can be split, in the schema's order.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The panels. Each feature is in one.
+    pub fn panels(&self) -> &[Panel] {
+        &self.panels
+    }
+
+    /// The bins of one of [`features`](Self::features) in one block of rows.
+    #[inline]
+    pub fn column(&self, block: usize, feature: &Feature) -> BinColumn<'_> {
+        self.blocks[block].column(feature)
+    }
+}

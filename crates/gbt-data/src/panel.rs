@@ -1,0 +1,201 @@
+use gbt_kernel::Buffer;
+use rayon::prelude::*;
+
+use crate::columns::ColumnBlock;
+use crate::{BinColumn, Feature};
+
+/// The most features in a panel of [`Codes::Bytes`].
+pub const MAX_BYTE_SLOTS: usize = 32;
+/// The most cells in a panel's histogram.
+pub const MAX_PANEL_CELLS: usize = 1 << 16;
+/// Each slot's cells, and the flags' cells together, come in multiples of this.
+pub const CELL_ALIGNMENT: usize = 8;
+/// Cells that belong to no feature. Short rows are padded with several, because adds to a single
+/// one would wait on each other.
+pub(crate) const PADDING_CELLS: usize = 16;
+
+/// A feature's place in a panel's histogram.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    /// Its position in [`BinnedMatrix::features`](crate::BinnedMatrix::features).
+    pub feature: usize,
+    /// The cell of its bin 0.
+    pub start: usize,
+    /// The number of cells, padding included.
+    pub len: usize,
+}
+
+/// A panel's rows.
+pub enum Codes {
+    /// A bin for each slot, in rows that start `stride` apart.
+    Bytes {
+        /// The bins.
+        bins: Buffer<u8>,
+        /// At least the number of slots.
+        stride: usize,
+    },
+    /// The cells that each row adds to, `width` of them a row.
+    Words {
+        /// The cells.
+        cells: Buffer<u16>,
+        /// How many each row has, padding included.
+        width: usize,
+    },
+    /// The same for rows of very different lengths.
+    Ragged {
+        /// The cells.
+        cells: Buffer<u16>,
+        /// Row `r` has `cells[offsets[r]..offsets[r + 1]]`.
+        offsets: Buffer<usize>,
+    },
+}
+
+/// Some of the features, row by row, and the layout of their histogram.
+///
+/// A [sparse](Feature::sparse) feature's rows in its common bin are left out: a finder gets their
+/// sums by subtraction.
+pub struct Panel {
+    /// The features that have a cell for each bin.
+    pub slots: Vec<Slot>,
+    /// The sparse features with two bins. Each has one cell, for the rows outside its common bin.
+    pub flags: Vec<usize>,
+    /// The cell of the first flag. The others follow it.
+    pub flags_start: usize,
+    /// The number of cells in the histogram.
+    pub cells: usize,
+    /// The number of cells that all the rows together add to.
+    pub entries: usize,
+    /// The rows.
+    pub codes: Codes,
+}
+
+fn slots(members: &[usize], features: &[Feature]) -> (Vec<Slot>, usize) {
+    let mut cells = 0;
+    let slot = |&feature: &usize| {
+        let len = features[feature].cells();
+        cells += len;
+        Slot { feature, start: cells - len, len }
+    };
+    (members.iter().map(slot).collect(), cells)
+}
+
+impl Panel {
+    pub(crate) fn of_bytes(
+        members: &[usize],
+        features: &[Feature],
+        blocks: &[ColumnBlock],
+    ) -> Self {
+        const TILE_ROWS: usize = 512;
+        let rows: usize = blocks.iter().map(|block| block.rows).sum();
+        // A row that does not straddle two cache lines is worth some padding.
+        let padded = members.len().next_power_of_two();
+        let stride = if 3 * members.len() > 2 * padded { padded } else { members.len() };
+        let mut bins = Buffer::zeroed(rows * stride);
+        bins.par_chunks_mut(blocks[0].rows * stride).zip(blocks).for_each(|(out, block)| {
+            for (tile, out) in out.chunks_mut(TILE_ROWS * stride).enumerate() {
+                for (slot, &member) in members.iter().enumerate() {
+                    let BinColumn::Bytes(column) = block.column(&features[member]) else {
+                        unreachable!("only features stored as bytes join a panel of bytes");
+                    };
+                    for (row, &bin) in out.chunks_exact_mut(stride).zip(&column[tile * TILE_ROWS..])
+                    {
+                        row[slot] = bin;
+                    }
+                }
+            }
+        });
+        let (slots, cells) = slots(members, features);
+        let (entries, codes) = (rows * members.len(), Codes::Bytes { bins, stride });
+        Self { slots, flags: Vec::new(), flags_start: cells, cells, entries, codes }
+    }
+
+    /// The flags must come last among `members`.
+    pub(crate) fn of_words(
+        members: &[usize],
+        features: &[Feature],
+        blocks: &[ColumnBlock],
+    ) -> Self {
+        let (wide, flags) = members.split_at(members.partition_point(|&m| !features[m].is_flag()));
+        let (slots, flags_start) = slots(wide, features);
+        let padding_start = flags_start + flags.len().next_multiple_of(CELL_ALIGNMENT);
+        let starts: Vec<_> =
+            slots.iter().map(|slot| slot.start).chain(flags_start..).take(members.len()).collect();
+        let entries = Entries { members, starts: &starts, features };
+
+        let lengths: Vec<Vec<usize>> =
+            blocks.par_iter().map(|block| entries.lengths(block)).collect();
+        let rows: usize = blocks.iter().map(|block| block.rows).sum();
+        let (count, longest) =
+            lengths.iter().flatten().fold((0, 0), |(sum, max), &n| (sum + n, n.max(max)));
+        // Rows of one length need no offsets, and no mispredicted branch at each row's end.
+        let codes = if longest * rows <= count + count / 4 + 6 * rows {
+            let mut cells = Buffer::zeroed(rows * longest);
+            cells.par_chunks_mut(blocks[0].rows * longest).zip(blocks).for_each(|(out, block)| {
+                for row in out.chunks_exact_mut(longest) {
+                    for (at, cell) in row.iter_mut().enumerate() {
+                        *cell = (padding_start + at % PADDING_CELLS) as u16;
+                    }
+                }
+                entries.write(block, (0..block.rows).map(|row| row * longest).collect(), out);
+            });
+            Codes::Words { cells, width: longest }
+        } else {
+            entries.ragged(blocks, &lengths, count)
+        };
+        let cells = padding_start + PADDING_CELLS;
+        Self { slots, flags: flags.to_vec(), flags_start, cells, entries: count, codes }
+    }
+}
+
+/// The cells that rows add to in a panel of words.
+struct Entries<'a> {
+    members: &'a [usize],
+    starts: &'a [usize],
+    features: &'a [Feature],
+}
+
+impl Entries<'_> {
+    fn for_each(&self, block: &ColumnBlock, mut visit: impl FnMut(usize, u16)) {
+        for (&member, &start) in self.members.iter().zip(self.starts) {
+            let feature = &self.features[member];
+            let step = u16::from(!feature.is_flag());
+            let skip = feature.sparse.then_some(feature.common_bin);
+            let visit = |row, bin| visit(row, start as u16 + bin * step);
+            block.column(feature).for_each(block.rows, skip, visit);
+        }
+    }
+
+    fn lengths(&self, block: &ColumnBlock) -> Vec<usize> {
+        let mut lengths = vec![0; block.rows];
+        self.for_each(block, |row, _| lengths[row] += 1);
+        lengths
+    }
+
+    /// Writes each row's cells into `out`, from that row's cursor on.
+    fn write(&self, block: &ColumnBlock, mut cursors: Vec<usize>, out: &mut [u16]) {
+        self.for_each(block, |row, cell| {
+            out[cursors[row]] = cell;
+            cursors[row] += 1;
+        });
+    }
+
+    fn ragged(&self, blocks: &[ColumnBlock], lengths: &[Vec<usize>], count: usize) -> Codes {
+        let mut offsets = Buffer::zeroed(lengths.iter().map(Vec::len).sum::<usize>() + 1);
+        let mut end = 0;
+        for (offset, length) in offsets[1..].iter_mut().zip(lengths.iter().flatten()) {
+            end += length;
+            *offset = end;
+        }
+        let mut cells = Buffer::zeroed(count);
+        let mut rest = &mut cells[..];
+        let take =
+            |lengths: &Vec<usize>| rest.split_off_mut(..lengths.iter().sum()).unwrap_or_default();
+        let parts: Vec<&mut [u16]> = lengths.iter().map(take).collect();
+        (parts, blocks, offsets[..offsets.len() - 1].par_chunks(blocks[0].rows))
+            .into_par_iter()
+            .for_each(|(out, block, starts)| {
+                self.write(block, starts.iter().map(|at| at - starts[0]).collect(), out)
+            });
+        Codes::Ragged { cells, offsets }
+    }
+}

@@ -1,0 +1,97 @@
+use gbt_table::Condition;
+
+use crate::{GainRule, Gradients, Sums};
+
+/// A node of the tree being grown. The root is 0, and the rest are numbered as they appear.
+pub type NodeId = usize;
+
+/// Why a finder could not go on, such as a lost device or an unreadable page.
+pub type FinderError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A way to divide a node's rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Split {
+    /// The column's position in the schema.
+    pub column: usize,
+    /// Which present values go left.
+    pub condition: Condition,
+    /// Whether missing values go left.
+    pub missing_left: bool,
+    /// The children's scores, less the node's.
+    pub gain: f64,
+    /// The sums of the rows that go left.
+    pub left: Sums,
+}
+
+/// A node that needs its best split.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Query<'a> {
+    /// The node.
+    pub node: NodeId,
+    /// The sums of its rows.
+    pub sums: Sums,
+    /// For each of [`SplitFinder::columns`], whether it may be used. `None` allows all.
+    pub allowed: Option<&'a [bool]>,
+    /// Whether its children are sure to be leaves, so that nothing need be kept for them.
+    pub last_level: bool,
+}
+
+impl Query<'_> {
+    /// A query that allows every column.
+    pub fn new(node: NodeId, sums: Sums) -> Self {
+        Self { node, sums, allowed: None, last_level: false }
+    }
+
+    pub(crate) fn allows(&self, position: usize) -> bool {
+        self.allowed.is_none_or(|allowed| allowed[position])
+    }
+}
+
+/// A split to carry out.
+#[derive(Clone, Copy, Debug)]
+pub struct Partition<'a> {
+    /// The node, which has not been divided yet.
+    pub node: NodeId,
+    /// The split that this finder found for it.
+    pub split: &'a Split,
+    /// Its left child, which takes the next unused number. The right child is `left + 1`.
+    pub left: NodeId,
+}
+
+/// Finds splits, and keeps track of which rows are in which node.
+///
+/// For each tree the grow loop calls [`start_tree`](Self::start_tree), then [`find`](Self::find)
+/// and [`partition`](Self::partition) in turn on batches of nodes, and lastly
+/// [`add_leaf_values`](Self::add_leaf_values). The loop owns the order of growth, sampling and leaf
+/// values. A finder's results must not depend on how nodes are batched, or on threads.
+///
+/// # Errors
+///
+/// Any method may fail if the finder's data is out of reach, which ends training.
+pub trait SplitFinder: Send {
+    /// The schema's columns that can be split at all, ascending.
+    fn columns(&self) -> Vec<usize>;
+
+    /// Puts every row in node 0. Rows outside the gradients' sample add to no sums, but still
+    /// follow the splits.
+    fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError>;
+
+    /// Each node's split with the highest gain, if `rule` permits any. Ties go to the lowest column.
+    fn find(
+        &mut self,
+        gradients: &Gradients,
+        rule: &GainRule,
+        queries: &[Query<'_>],
+    ) -> Result<Vec<Option<Split>>, FinderError>;
+
+    /// Moves each node's rows to its children.
+    fn partition(&mut self, partitions: &[Partition<'_>]) -> Result<(), FinderError>;
+
+    /// Adds each value to the scores of the rows in its node, which has not been divided.
+    fn add_leaf_values(
+        &mut self,
+        leaves: &[(NodeId, f64)],
+        scores: &mut [f64],
+    ) -> Result<(), FinderError>;
+}

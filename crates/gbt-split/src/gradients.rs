@@ -1,0 +1,282 @@
+use fearless_simd::dispatch;
+use gbt_kernel::math::{power_of_two, to_integer};
+use gbt_kernel::{Buffer, GradPair, simd};
+use rayon::prelude::*;
+
+use crate::lanes::{Lanes, Narrow, Wide};
+use crate::{GainRule, Sums};
+
+const TASK_ROWS: usize = 16_384;
+
+/// A derivative that rounds to fewer units than this has lost too many digits.
+const COARSE: i64 = 128;
+
+/// A row whose derivatives cannot be used.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("row {row} has the gradient {} and the Hessian {}", pair.g, pair.h)]
+pub struct BadGradient {
+    /// The row, from 0.
+    pub row: usize,
+    /// Its derivatives: one is not finite, or the Hessian is negative.
+    pub pair: GradPair,
+}
+
+pub(crate) enum Packed<'a> {
+    Narrow(&'a [Narrow]),
+    Wide(&'a [Wide]),
+}
+
+/// One tree's derivatives, rounded to multiples of a unit so that any sum of them is exact in
+/// `f64`. No sum then depends on the order of its rows.
+///
+/// The unit comes from all the rows. It leaves the largest 19 bits or more, which makes histograms
+/// fast, only if few rows lose digits by that. Otherwise it leaves their total 50 bits.
+#[derive(Default)]
+pub struct Gradients {
+    narrow: Buffer<Narrow>,
+    wide: Buffer<Wide>,
+    is_wide: bool,
+    /// What one whole unit of each lane stands for.
+    unit: Sums,
+    sample: Option<Vec<bool>>,
+    total: Sums,
+    typical_gain: f64,
+}
+
+impl Gradients {
+    /// Replaces the contents with `pairs`. Rows that `sample` marks false take no part in splits.
+    ///
+    /// # Errors
+    ///
+    /// Fails on the first row with a derivative that is not finite, or a negative Hessian.
+    pub fn round(
+        &mut self,
+        pairs: &[GradPair],
+        sample: Option<Vec<bool>>,
+        rule: &GainRule,
+    ) -> Result<(), BadGradient> {
+        let (largest_g, largest_h) = largest(pairs)?;
+        let (g_bits, h_bits) = Narrow::bits(pairs.len());
+        self.unit = Sums {
+            g: unit_for(largest_g, g_bits),
+            h: unit_for(largest_h, h_bits),
+            rows: f64::from(rule.counts_rows()),
+        };
+        self.sample = sample;
+        let mut tally = pack(pairs, self.sample.as_deref(), self.unit, &mut self.narrow);
+
+        let rows = pairs.len() as f64;
+        let hessian_error = tally.coarse_h as f64 * self.unit.h;
+        self.is_wide = rule.counts_rows()
+            || tally.coarse_g as f64 > rows / 32.0
+            || tally.size_g as f64 * self.unit.g < rows * largest_g / 128.0
+            || hessian_error > rule.lambda.max(rule.min_child_weight) / 128.0;
+        if self.is_wide {
+            self.unit.g = unit_for((tally.size_g as f64 + rows) * self.unit.g, Wide::TOTAL_BITS);
+            self.unit.h = unit_for((tally.size_h as f64 + rows) * self.unit.h, Wide::TOTAL_BITS);
+            tally = pack(pairs, self.sample.as_deref(), self.unit, &mut self.wide);
+        }
+        let total = Sums { g: tally.g as f64, h: tally.h as f64, rows: tally.rows as f64 };
+        self.total = total.times(self.unit);
+        let size_g = tally.size_g as f64 * self.unit.g;
+        self.typical_gain = size_g * size_g / (rows * tally.size_h as f64 * self.unit.h);
+        Ok(())
+    }
+
+    /// The sums of the sampled rows.
+    pub fn total(&self) -> Sums {
+        self.total
+    }
+
+    /// The score of a leaf that holds one average row, without λ: the scale on which gains lie.
+    pub fn typical_gain(&self) -> f64 {
+        self.typical_gain
+    }
+
+    /// For each row, whether it takes part in splits. `None` if all do.
+    pub fn sample(&self) -> Option<&[bool]> {
+        self.sample.as_deref()
+    }
+
+    /// One row's rounded derivatives.
+    pub fn row(&self, row: usize) -> Sums {
+        match self.packed() {
+            Packed::Narrow(rows) => rows[row].unpack().times(self.unit),
+            Packed::Wide(rows) => rows[row].unpack().times(self.unit),
+        }
+    }
+
+    pub(crate) fn packed(&self) -> Packed<'_> {
+        if self.is_wide { Packed::Wide(&self.wide) } else { Packed::Narrow(&self.narrow) }
+    }
+
+    pub(crate) fn unit(&self) -> Sums {
+        self.unit
+    }
+}
+
+impl Sums {
+    #[inline(always)]
+    pub(crate) fn times(self, unit: Self) -> Self {
+        Self { g: self.g * unit.g, h: self.h * unit.h, rows: self.rows * unit.rows }
+    }
+}
+
+/// A power of two in which `size` rounds to less than 2^`bits`.
+fn unit_for(size: f64, bits: i32) -> f64 {
+    let with_rounding = size.max(1e-60) * (1.0 + power_of_two(-bits));
+    power_of_two((with_rounding.to_bits() >> 52) as i32 - 1022 - bits)
+}
+
+/// The largest `|g|` and `h`.
+fn largest(pairs: &[GradPair]) -> Result<(f64, f64), BadGradient> {
+    // As integers, NaNs, infinities and negative numbers all lie above the finite positive ones.
+    let bits = |pair: &GradPair| (pair.g.abs().to_bits(), (pair.h + 0.0).to_bits());
+    let larger = |a: (u32, u32), b: (u32, u32)| (a.0.max(b.0), a.1.max(b.1));
+    let task = |pairs: &[GradPair]| {
+        dispatch!(simd::level(), _ => {
+            let mut largest = (0, 0);
+            for pair in pairs {
+                largest = larger(largest, bits(pair));
+            }
+            largest
+        })
+    };
+    let (g, h) = pairs.par_chunks(TASK_ROWS).map(task).reduce(|| (0, 0), larger);
+    let is_bad = |(g, h): (u32, u32)| g.max(h) >= f32::INFINITY.to_bits();
+    match is_bad((g, h)).then(|| pairs.iter().position(|pair| is_bad(bits(pair)))).flatten() {
+        Some(row) => Err(BadGradient { row, pair: pairs[row] }),
+        None => Ok((f32::from_bits(g).into(), f32::from_bits(h).into())),
+    }
+}
+
+/// Totals in whole units: the first three of the sampled rows, the rest of all rows.
+#[derive(Default)]
+struct Tally {
+    g: i64,
+    h: i64,
+    rows: i64,
+    size_g: i64,
+    size_h: i64,
+    coarse_g: i64,
+    coarse_h: i64,
+}
+
+impl Tally {
+    #[inline(always)]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            g: self.g.wrapping_add(other.g),
+            h: self.h.wrapping_add(other.h),
+            rows: self.rows.wrapping_add(other.rows),
+            size_g: self.size_g.wrapping_add(other.size_g),
+            size_h: self.size_h.wrapping_add(other.size_h),
+            coarse_g: self.coarse_g.wrapping_add(other.coarse_g),
+            coarse_h: self.coarse_h.wrapping_add(other.coarse_h),
+        }
+    }
+}
+
+fn pack<L: Lanes>(
+    pairs: &[GradPair],
+    sample: Option<&[bool]>,
+    unit: Sums,
+    out: &mut Buffer<L>,
+) -> Tally {
+    static EVERY_ROW: [bool; TASK_ROWS] = [true; TASK_ROWS];
+    if out.len() != pairs.len() {
+        *out = Buffer::zeroed(pairs.len());
+    }
+    let task = |(task, (out, pairs)): (usize, (&mut [L], &[GradPair]))| {
+        let sample = sample.map_or(&EVERY_ROW[..], |sample| &sample[task * TASK_ROWS..]);
+        dispatch!(simd::level(), _ => pack_rows(pairs, sample, unit, out))
+    };
+    let tasks = out.par_chunks_mut(TASK_ROWS).zip(pairs.par_chunks(TASK_ROWS)).enumerate();
+    tasks.map(task).reduce(Tally::default, Tally::merge)
+}
+
+#[inline(always)]
+fn pack_rows<L: Lanes>(pairs: &[GradPair], sample: &[bool], unit: Sums, out: &mut [L]) -> Tally {
+    let (per_g, per_h) = (unit.g.recip(), unit.h.recip());
+    let mut tally = Tally::default();
+    for ((out, pair), &sampled) in out.iter_mut().zip(pairs).zip(sample) {
+        let (exact_g, exact_h) = (f64::from(pair.g) * per_g, f64::from(pair.h) * per_h);
+        // At least one unit, so that a cell's H shows whether it has rows.
+        let (g, h) = (to_integer(exact_g), to_integer(if exact_h > 1.0 { exact_h } else { 1.0 }));
+        *out = L::pack(g, h);
+        let mask = -i64::from(sampled);
+        tally = tally.merge(Tally {
+            g: g & mask,
+            h: h & mask,
+            rows: 1 & mask,
+            size_g: g.wrapping_abs(),
+            size_h: h,
+            coarse_g: i64::from((g.wrapping_abs() < COARSE) & (exact_g != 0.0)),
+            coarse_h: i64::from(h < COARSE),
+        });
+    }
+    tally
+}
+
+#[cfg(test)]
+mod tests {
+    use gbt_kernel::Key;
+
+    use super::*;
+
+    fn rounded(pairs: &[GradPair], rule: &GainRule) -> Gradients {
+        let mut gradients = Gradients::default();
+        gradients.round(pairs, None, rule).unwrap();
+        gradients
+    }
+
+    fn ordinary() -> Vec<GradPair> {
+        (0..40_000).map(|row| GradPair::new(Key::new(row).unit() - 0.5, 0.25)).collect()
+    }
+
+    #[test]
+    fn ordinary_rows_are_narrow_and_sum_exactly_in_any_order() {
+        let gradients = rounded(&ordinary(), &GainRule::default());
+        assert!(!gradients.is_wide);
+        assert_eq!(
+            (0..40_000).rev().map(|row| gradients.row(row)).sum::<Sums>(),
+            gradients.total()
+        );
+        for (row, pair) in ordinary().iter().enumerate() {
+            assert!((gradients.row(row).g - f64::from(pair.g)).abs() < 1e-6);
+        }
+    }
+
+    #[test]
+    fn one_huge_row_leaves_the_others_their_digits() {
+        for huge in [GradPair::new(1e6, 0.25), GradPair::new(0.1, 1e6)] {
+            let mut pairs = ordinary();
+            pairs[7] = huge;
+            let gradients = rounded(&pairs, &GainRule::default());
+            for (row, pair) in pairs.iter().enumerate() {
+                assert!((gradients.row(row).g - f64::from(pair.g)).abs() < 1e-8);
+                assert!((gradients.row(row).h - f64::from(pair.h)).abs() < 1e-8);
+            }
+        }
+    }
+
+    #[test]
+    fn a_full_packed_cell_does_not_overflow() {
+        for size in [1.0, 1f32.next_down(), -1.0, -1f32.next_down()] {
+            let pairs = vec![GradPair { g: size, h: size.abs() }; crate::lanes::PACKED_ROWS];
+            let gradients = rounded(&pairs, &GainRule::default());
+            let cell = gradients.narrow.iter().copied().reduce(Lanes::add).unwrap();
+            assert_eq!(cell.unpack().times(gradients.unit), gradients.total());
+        }
+    }
+
+    #[test]
+    fn unusable_derivatives_name_their_row() {
+        for (g, h) in [(f64::NAN, 1.0), (f64::NEG_INFINITY, 1.0), (0.0, -1e-9), (0.0, f64::NAN)] {
+            let mut pairs = ordinary();
+            pairs[20_000] = GradPair::new(g, h);
+            let error = Gradients::default().round(&pairs, None, &GainRule::default()).unwrap_err();
+            assert_eq!(error.row, 20_000);
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Which rows are in which node. Each block of rows is partitioned on its own, so that the work
+//! stays in cache and threads share nothing.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use gbt_data::{BinColumn, BinnedMatrix, Feature};
+use gbt_kernel::simd::{self, Level};
+use gbt_table::Condition;
+use rayon::prelude::*;
+
+use crate::{NodeId, Partition};
+
+/// Room past the end of a list of rows for one whole vector.
+const SLACK: usize = 32;
+
+/// A node's rows in one block.
+#[derive(Clone, Copy)]
+pub(super) struct Segment<'a> {
+    pub first_row: usize,
+    /// Ascending offsets from `first_row`.
+    pub rows: &'a [u16],
+}
+
+/// Some of a block's rows, with each node's together.
+#[derive(Default)]
+struct RowList {
+    rows: Vec<u16>,
+    nodes: Vec<Range<u32>>,
+}
+
+impl RowList {
+    /// Puts the rows whose flag is set in the root.
+    fn reset(&mut self, flags: impl ExactSizeIterator<Item = bool>) {
+        self.rows.resize(flags.len() + SLACK, 0);
+        let mut len = 0;
+        for (row, flag) in flags.enumerate() {
+            self.rows[len] = row as u16;
+            len += usize::from(flag);
+        }
+        self.nodes.clear();
+        self.nodes.push(0..len as u32);
+    }
+
+    fn range(&self, node: NodeId) -> Range<usize> {
+        self.nodes[node].start as usize..self.nodes[node].end as usize
+    }
+}
+
+#[derive(Default)]
+struct Block {
+    sampled: RowList,
+    /// Rows that only follow the splits, to get their leaf's value.
+    unsampled: RowList,
+}
+
+pub(super) struct Rows<'a> {
+    matrix: &'a BinnedMatrix,
+    blocks: Vec<Block>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(matrix: &'a BinnedMatrix) -> Self {
+        let count = matrix.rows().div_ceil(matrix.block_rows());
+        Self { matrix, blocks: (0..count).map(|_| Block::default()).collect() }
+    }
+
+    pub fn reset(&mut self, sample: Option<&[bool]>) {
+        let (rows, block_rows) = (self.matrix.rows(), self.matrix.block_rows());
+        self.blocks.par_iter_mut().enumerate().for_each(|(index, block)| {
+            let range = index * block_rows..rows.min((index + 1) * block_rows);
+            if let Some(sample) = sample {
+                block.sampled.reset(sample[range.clone()].iter().copied());
+                block.unsampled.reset(sample[range].iter().map(|sampled| !sampled));
+            } else {
+                block.sampled.reset(range.map(|_| true));
+                block.unsampled.reset(std::iter::empty());
+            }
+        });
+    }
+
+    /// The node's sampled rows.
+    pub fn segments(&self, node: NodeId) -> Vec<Segment<'_>> {
+        let segment = |(index, block): (usize, &'_ Block)| (index, block.sampled.range(node));
+        let ranges =
+            self.blocks.iter().enumerate().map(segment).filter(|(_, range)| !range.is_empty());
+        ranges
+            .map(|(index, range)| Segment {
+                first_row: index * self.matrix.block_rows(),
+                rows: &self.blocks[index].sampled.rows[range],
+            })
+            .collect()
+    }
+
+    pub fn partition(&mut self, partitions: &[Partition<'_>]) {
+        let matrix = self.matrix;
+        let routes: Vec<Route<'_>> =
+            partitions.iter().map(|each| Route::new(matrix, each)).collect();
+        self.blocks.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, block)| {
+            let mut scratch = SCRATCH.take().unwrap_or_default();
+            for (partition, route) in partitions.iter().zip(&routes) {
+                let column = matrix.column(index, route.feature);
+                for list in [&mut block.sampled, &mut block.unsampled] {
+                    let range = list.range(partition.node);
+                    let rows = &mut list.rows[range.start..range.end + SLACK];
+                    let middle =
+                        (range.start + scratch.divide(simd::level(), rows, column, route)) as u32;
+                    list.nodes.extend([range.start as u32..middle, middle..range.end as u32]);
+                }
+            }
+            SCRATCH.set(Some(scratch));
+        });
+    }
+
+    pub fn add_leaf_values(&self, leaves: &[(NodeId, f64)], scores: &mut [f64]) {
+        scores.par_chunks_mut(self.matrix.block_rows()).zip(&self.blocks).for_each(
+            |(scores, block)| {
+                for list in [&block.sampled, &block.unsampled] {
+                    for &(node, value) in leaves {
+                        list.rows[list.range(node)]
+                            .iter()
+                            .for_each(|&row| scores[usize::from(row)] += value);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// A split in terms of bins.
+struct Route<'a> {
+    feature: &'a Feature,
+    /// 1 for each bin that goes left. It has at least 256 entries, so a byte can index it unchecked.
+    left: Vec<u8>,
+}
+
+impl<'a> Route<'a> {
+    fn new(matrix: &'a BinnedMatrix, Partition { split, .. }: &Partition<'_>) -> Self {
+        let features = matrix.features();
+        let feature = &features[features.partition_point(|feature| feature.column < split.column)];
+        let mut left = vec![0; feature.bins.count().max(256)];
+        match &split.condition {
+            Condition::AtMost(threshold) => {
+                left[..=usize::from(feature.bins.bin(*threshold))].fill(1)
+            }
+            Condition::OneOf(codes) => codes.iter().for_each(|&code| left[code as usize] = 1),
+        }
+        if let Some(bin) = feature.bins.missing_bin() {
+            left[bin] = split.missing_left.into();
+        }
+        Self { feature, left }
+    }
+}
+
+struct Scratch {
+    /// For each row of the node, whether it goes left.
+    flags: Vec<u16>,
+    left: Vec<u16>,
+    right: Vec<u16>,
+    /// For each row of the block, whether it parts from the common bin. All zero between uses.
+    parted: Vec<u8>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        let list = || vec![0; gbt_data::MAX_BLOCK_ROWS + SLACK];
+        Self {
+            flags: list(),
+            left: list(),
+            right: list(),
+            parted: vec![0; gbt_data::MAX_BLOCK_ROWS],
+        }
+    }
+}
+
+thread_local! {
+    static SCRATCH: std::cell::Cell<Option<Scratch>> = const { std::cell::Cell::new(None) };
+}
+
+impl Scratch {
+    /// Moves the rows that go left to the front, keeping both sides in order, and counts them.
+    /// `rows` ends with [`SLACK`] others, which it leaves alone.
+    fn divide(
+        &mut self,
+        level: Level,
+        rows: &mut [u16],
+        column: BinColumn<'_>,
+        route: &Route<'_>,
+    ) -> usize {
+        let len = rows.len() - SLACK;
+        if len == 0 {
+            return 0;
+        }
+        self.set_flags(&rows[..len], column, route);
+        let (flags, left, right) = (&self.flags[..], &mut self.left[..], &mut self.right[..]);
+        let lefts = dispatch!(level, simd => compress(simd, rows, flags, left, right));
+        rows[..lefts].copy_from_slice(&self.left[..lefts]);
+        rows[lefts..len].copy_from_slice(&self.right[..len - lefts]);
+        lefts
+    }
+
+    fn set_flags(&mut self, rows: &[u16], column: BinColumn<'_>, route: &Route<'_>) {
+        #[inline(always)]
+        fn fill(flags: &mut [u16], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
+            flags
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
+        }
+        let (flags, left) = (&mut self.flags[..], &route.left[..]);
+        let common = left[usize::from(route.feature.common_bin)];
+        match column {
+            BinColumn::Bytes(bins) => {
+                let left = &left[..256];
+                fill(flags, rows, |row| left[usize::from(bins[row])]);
+            }
+            BinColumn::Words(bins) => fill(flags, rows, |row| left[usize::from(bins[row])]),
+            // A split parts a feature's two bins.
+            BinColumn::Bits(bits) => {
+                fill(flags, rows, |row| bits[row / 8] >> (row % 8) & 1 ^ common)
+            }
+            BinColumn::Listed(listed, bins) if listed.len() > 12 * rows.len() => {
+                let find = |row: usize| listed.binary_search(&(row as u16));
+                fill(flags, rows, |row| find(row).map_or(common, |at| left[usize::from(bins[at])]));
+            }
+            BinColumn::Listed(listed, bins) => {
+                let parted = &mut self.parted[..gbt_data::MAX_BLOCK_ROWS];
+                for (&row, &bin) in listed.iter().zip(bins) {
+                    parted[usize::from(row)] = left[usize::from(bin)] ^ common;
+                }
+                fill(flags, rows, |row| parted[row] ^ common);
+                listed.iter().for_each(|&row| parted[usize::from(row)] = 0);
+            }
+        }
+    }
+}
+
+/// Copies the flagged rows to `left` and the others to `right`, and counts the former. What follows
+/// the last row in its vector lands after the rows on either side.
+#[inline(always)]
+fn compress<S: Simd>(
+    simd: S,
+    rows: &[u16],
+    flags: &[u16],
+    left: &mut [u16],
+    right: &mut [u16],
+) -> usize {
+    let (len, lanes) = (rows.len() - SLACK, S::u16s::LEN);
+    let (mut lefts, mut last) = (0, 0);
+    for start in (0..len).step_by(lanes) {
+        let rows = S::u16s::from_slice(simd, &rows[start..][..lanes]);
+        let goes_right = S::u16s::from_slice(simd, &flags[start..][..lanes]).simd_eq(0);
+        rows.compress(!goes_right).store_slice(&mut left[lefts..][..lanes]);
+        rows.compress(goes_right).store_slice(&mut right[start - lefts..][..lanes]);
+        last = (!goes_right).to_bitmask();
+        lefts += last.count_ones() as usize;
+    }
+    lefts - (last >> ((len - 1) % lanes + 1)).count_ones() as usize
+}

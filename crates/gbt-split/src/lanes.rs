@@ -1,0 +1,88 @@
+//! A row's gradient and Hessian as integers, packed so that adding a row to a histogram cell is
+//! one instruction.
+
+use bytemuck::{Pod, Zeroable};
+use gbt_kernel::math::from_integer;
+
+use crate::Sums;
+
+/// A packed cell has room for the sum of this many rows.
+pub(crate) const PACKED_ROWS: usize = 4096;
+
+pub(crate) trait Lanes: Pod + Send + Sync {
+    /// One row, from its derivatives in whole units.
+    fn pack(g: i64, h: i64) -> Self;
+
+    fn add(self, other: Self) -> Self;
+
+    /// The sums in whole units.
+    fn unpack(self) -> Sums;
+}
+
+/// `g` in the high 32 bits and `h` in the low 32. It does not count rows.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Narrow(u64);
+
+impl Narrow {
+    /// The bits that each row's `|g|` and `h` can have in a table of this many rows.
+    pub fn bits(rows: usize) -> (i32, i32) {
+        let spare = rows.clamp(16, PACKED_ROWS).next_power_of_two().ilog2() as i32;
+        (31 - spare, 32 - spare)
+    }
+}
+
+impl Lanes for Narrow {
+    #[inline(always)]
+    fn pack(g: i64, h: i64) -> Self {
+        Self((g << 32 | h) as u64)
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+
+    #[inline(always)]
+    fn unpack(self) -> Sums {
+        Sums {
+            g: from_integer(self.0 as i64 >> 32),
+            h: from_integer(self.0 as u32 as i64),
+            rows: 0.0,
+        }
+    }
+}
+
+/// `g` in one word, and `h` above a count of rows in the other.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub(crate) struct Wide([u64; 2]);
+
+impl Wide {
+    /// The bits that the sum of `|g|` or of `h` over all rows can have, before rounding. One more
+    /// still fits beside the count, and converts to `f64` exactly.
+    pub const TOTAL_BITS: i32 = 50;
+    const COUNT_BITS: u32 = PACKED_ROWS.ilog2() + 1;
+}
+
+impl Lanes for Wide {
+    #[inline(always)]
+    fn pack(g: i64, h: i64) -> Self {
+        Self([g as u64, (h as u64) << Self::COUNT_BITS | 1])
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
+    }
+
+    #[inline(always)]
+    fn unpack(self) -> Sums {
+        let [g, both] = self.0;
+        Sums {
+            g: from_integer(g as i64),
+            h: from_integer((both >> Self::COUNT_BITS) as i64),
+            rows: from_integer((both % (1 << Self::COUNT_BITS)) as i64),
+        }
+    }
+}
