@@ -91,7 +91,8 @@ impl<'a> File<'a> {
             let mut groups = metadata.metadata().row_groups().iter();
             let rows = groups
                 .try_fold(0usize, |rows, group| rows.checked_add(group.num_rows().try_into().ok()?))
-                .ok_or_else(|| ParquetError::General("its row counts are out of range".into()))?;
+                .filter(|&rows| rows as i64 >= metadata.metadata().file_metadata().num_rows())
+                .ok_or_else(|| ParquetError::General("its row counts do not add up".into()))?;
             Ok(Self { source, names: arrow::names(metadata.schema()), metadata, rows })
         })
     }

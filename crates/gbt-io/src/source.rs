@@ -6,7 +6,6 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use crate::{Error, Format, MAX_LINE_BYTES, ReadOptions, in_order, lines};
@@ -66,7 +65,7 @@ impl Source {
     }
 
     pub fn is_parquet(&self, format: Option<Format>) -> bool {
-        // A CSV header can start with PAR1, but does not go on with a control character.
+        // A CSV header can start with PAR1, but it does not go on with Thrift's first byte.
         let magic = matches!(self.bytes[..], [b'P', b'A', b'R', b'1', 0x15, ..])
             || (self.bytes.starts_with(b"PAR1") && self.bytes.ends_with(b"PAR1"));
         let named = || has_extension(&self.path, &["parquet", "pq"]);
@@ -78,8 +77,7 @@ impl Source {
         if let Some((_, advice)) = UNREADABLE.iter().find(|kind| self.bytes.starts_with(kind.0)) {
             return Err(Error::file(path, *advice));
         }
-        let (content, encoding, malformed): (_, &Encoding, _) =
-            options.encoding()?.decode(&self.bytes);
+        let (content, encoding, malformed) = options.encoding()?.decode(&self.bytes);
         let first_line = lines::split(&content).next().unwrap_or_default();
         if first_line.len() > MAX_LINE_BYTES {
             return Err(Error::line(path, 1, lines::too_long()));

@@ -6,10 +6,10 @@ mod time;
 pub(crate) use number::{Clue, Mark, number_type, unit};
 pub(crate) use time::{Date, clock, seconds};
 
-/// Whether a cell is missing in any column. `Na` and `Nan` are not: they are words.
+/// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.
 pub(crate) fn is_missing(cell: &str) -> bool {
     matches!(cell, "" | "NA" | "na" | "N/A" | "n/a" | "#N/A" | "#n/a")
-        || matches!(cell, "NaN" | "nan" | "NAN" | "null" | "Null" | "NULL")
+        || matches!(cell, "NaN" | "nan" | "NAN" | "null" | "NULL")
 }
 
 /// Whether a cell is missing in a column that is not text.

@@ -71,7 +71,8 @@ pub(super) fn settle(
     let (mark, doubt) = match (find(Proves(Point)), find(Proves(Comma))) {
         (Some((column, (_, point))), Some(comma)) => {
             let (point, column) = (quote(point), quote(columns[column].0));
-            let problem = format!("needs a decimal comma, but {point} in column {column} a point");
+            let problem =
+                format!("needs a decimal comma, but {point} in column {column} needs a point");
             return refuse(comma, &problem);
         }
         (Some(_), None) => (Point, None),

@@ -1,6 +1,6 @@
 //! Cuts CSV text into records of trimmed cells.
 //!
-//! Cells without quotes are slices of the text. `csv_core` reads the quoted ones.
+//! Most cells are slices of the text. `csv_core` reads those with escaped quotes or line ends.
 
 use std::borrow::Cow;
 
@@ -44,15 +44,14 @@ impl<'t> Records<'t> {
         let (bytes, start) = (self.text.as_bytes(), self.position);
         cells.clear();
         loop {
-            let from = self.position;
-            let first = from + bytes[from..].iter().take_while(|&&byte| byte == b' ').count();
-            let cell = if bytes.get(first) == Some(&b'"') {
-                self.quoted_cell(first)?
-            } else {
-                self.position = self.cell_end(first);
-                trim(&self.text[first..self.position]).into()
-            };
-            cells.push(cell);
+            while bytes.get(self.position) == Some(&b' ') {
+                self.position += 1;
+            }
+            let first = self.position;
+            match self.slice_cell(first) {
+                Some(cell) => cells.push(trim(cell).into()),
+                None => cells.push(self.quoted_cell(first)?),
+            }
             if bytes.get(self.position) != Some(&self.delimiter) {
                 break;
             }
@@ -70,12 +69,28 @@ impl<'t> Records<'t> {
         Ok(())
     }
 
-    /// The next delimiter or line end. Cells are too short to repay a call to `memchr`, so this
-    /// tests eight bytes at a time in place.
+    /// Reads the cell at `start` if it has no quotes but a pair around it, on one line.
     #[inline]
-    fn cell_end(&self, mut at: usize) -> usize {
+    fn slice_cell(&mut self, start: usize) -> Option<&'t str> {
+        let bytes = self.text.as_bytes();
+        if bytes.get(start) != Some(&b'"') {
+            self.position = self.find(self.delimiter, start);
+            return Some(&self.text[start..self.position]);
+        }
+        let close = self.find(b'"', start + 1);
+        let &[b'"', next] = bytes[close..].first_chunk()? else { return None };
+        [self.delimiter, b'\n', b'\r'].contains(&next).then(|| {
+            self.position = close + 1;
+            &self.text[start + 1..close]
+        })
+    }
+
+    /// The next `stop` or line end. Cells are too short to repay a call to `memchr`, so this tests
+    /// eight bytes at a time in place.
+    #[inline]
+    fn find(&self, stop: u8, mut at: usize) -> usize {
         const ONES: u64 = u64::from_le_bytes([1; 8]);
-        let (bytes, ends) = (self.text.as_bytes(), [self.delimiter, b'\n', b'\r']);
+        let (bytes, ends) = (self.text.as_bytes(), [stop, b'\n', b'\r']);
         while let Some(word) = bytes[at..].first_chunk() {
             // The lowest set bit marks the first zero byte of `difference`.
             let zeros = |difference: u64| difference.wrapping_sub(ONES) & !difference & (ONES << 7);
@@ -90,6 +105,7 @@ impl<'t> Records<'t> {
     }
 
     /// Reads the cell whose opening quote is at `start`, and stops on the byte that ends it.
+    #[inline(never)]
     fn quoted_cell(&mut self, start: usize) -> Result<Cow<'t, str>, Malformed> {
         let bytes = self.text.as_bytes();
         let input = &bytes[start..bytes.len().min(start + MAX_LINE_BYTES)];
@@ -121,7 +137,7 @@ impl<'t> Records<'t> {
         // content with each quote doubled, between two more.
         let inner = raw.trim_end()[1..].strip_suffix('"');
         let Some(inner) = inner.filter(|inner| inner.len() == content.len() + quotes) else {
-            let only_starts_with_quote = raw[1..].contains('"')
+            let only_starts_with_quote = raw.matches('"').count().is_multiple_of(2)
                 && !raw.bytes().any(|byte| [self.delimiter, b'\n', b'\r'].contains(&byte));
             return only_starts_with_quote.then(|| trim(raw).into()).ok_or_else(|| self.unclosed());
         };

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::piece::{Piece, Plan};
 use super::records::{Malformed, Records, extent};
+use crate::error::quote;
 use crate::origin::RowLines;
 use crate::{Error, lines};
 
@@ -69,7 +70,9 @@ impl<'t> Chunk<'t> {
             if cells.len() < layout.required || filled > width {
                 return Err(Malformed { line, problem: ragged(layout, cells.len()) });
             }
-            cells.resize(width, Cow::Borrowed(""));
+            if cells.len() < width {
+                cells.resize(width, Cow::Borrowed(""));
+            }
             for (piece, &(position, _)) in pieces.iter_mut().zip(columns) {
                 piece.push(&cells[position]);
             }
@@ -82,7 +85,7 @@ impl<'t> Chunk<'t> {
 
 fn ragged(layout: &Layout<'_>, found: usize) -> String {
     let (expected, line) = (layout.names.len(), layout.header_line);
-    let delimiter = crate::error::quote(&char::from(layout.delimiter).to_string());
+    let delimiter = quote(&char::from(layout.delimiter).to_string());
     let plural = if found == 1 { "" } else { "s" };
     format!(
         "the row has {found} cell{plural}, but the header on line {line} has {expected}; a cell \

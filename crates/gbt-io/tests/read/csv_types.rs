@@ -1,0 +1,130 @@
+use gbt_io::{Columns, DateOrder, ReadOptions};
+use gbt_table::Kind;
+
+use crate::{assert_mentions, assert_refused, csv, csv_with, read_as};
+
+/// A tab-separated file whose column `x` has these cells, which are separated by bars.
+fn file(cells: &str) -> String {
+    cells.split('|').fold("k\tx\n".into(), |file, cell| format!("{file}k1\t{cell}\n"))
+}
+
+#[track_caller]
+fn typed(cells: &str, options: &ReadOptions) -> String {
+    csv_with(file(cells), options)[1].replacen("x: ", "", 1)
+}
+
+fn with_kind(kind: Kind) -> ReadOptions {
+    ReadOptions { kinds: [("x".into(), kind)].into(), ..Default::default() }
+}
+
+fn category(levels: &[&str]) -> ReadOptions {
+    with_kind(Kind::Category(levels.iter().map(|&l| l.to_owned()).collect::<Vec<_>>().into()))
+}
+
+#[test]
+fn cells_decide_the_type_in_any_order() {
+    for (cells, expected) in [
+        ("1|+2|3.0|1e3|007", "Integer 1|2|3|1000|7"),
+        ("1700000000.125|inf|-inf|−2", "Float 1700000000.125|inf|-inf|-2"),
+        ("1||NA|n/a|NaN|null|#N/A|None|-|?", "Integer 1|_|_|_|_|_|_|_|_|_"),
+        ("a||NA|NaN|NULL|#N/A|None|-|?|Na", "Text a|_|_|_|_|_|None|-|?|Na"),
+        ("|NA", "Float _|_"),
+        ("TRUE|false|?", "Boolean true|false|_"),
+        ("yes|no", "Text yes|no"),
+        ("true|false|maybe", "Text true|false|maybe"),
+        ("a|b|1", "Text a|b|1"),
+        ("1.234|2", "Float 1.234|2"),
+        ("1,234|0.5|12,34,567|1'000", "Float 1234|0.5|1234567|1000"),
+        ("1.234|0,5|1\u{a0}234,5", "Float 1234|0.5|1234.5"),
+        ("1,234|0,5", "Float 1.234|0.5"),
+        ("1.2.10|1.2.11", "Text 1.2.10|1.2.11"),
+        ("00:01|1:00:00.5 PM", "Float 60|46800.5"),
+        ("1970-01-02|1970/1/2|2 Jan 1970|January 2, 1970", "Time 86400|86400|86400|86400"),
+        ("02-Jan-70|1970-01-02T01:00:00+01:00|-", "Time 86400|86400|_"),
+        ("1970-01-01 00:00:01.5Z|1969-12-31 11:59 PM", "Time 1.5|-60"),
+        ("02.01.1970|13.01.1970 00:01", "Time 86400|1036860"),
+        ("1/2/1970|1/13/1970", "Time 86400|1036800"),
+    ] {
+        assert_eq!(typed(cells, &ReadOptions::default()), expected);
+        let reverse = |cells: &str| cells.rsplit('|').collect::<Vec<_>>().join("|");
+        let (column_type, values) = expected.split_once(' ').unwrap();
+        let reversed = typed(&reverse(cells), &ReadOptions::default());
+        assert_eq!(reversed, format!("{column_type} {}", reverse(values)));
+    }
+}
+
+#[test]
+fn doubtful_cells_are_refused_with_the_flag_that_settles_them() {
+    let mostly_unknown = format!("{}0|1|2|3|4|5|6|7|8|9", "unknown|".repeat(30));
+    for (cells, parts) in [
+        ("1|2|ten", &["a.csv, line 4, column `x`: `ten`", "--categorical x", "--ignore x"][..]),
+        ("1|#DIV/0!", &["line 3", "not a number"]),
+        ("1|2|1,23,4", &["line 4", "not a number"]),
+        (&mostly_unknown, &["line 2", "`unknown`"]),
+        ("1 kg|2 kg|3 kg|4 kg|5 kg", &["unit `kg`", "--categorical x"]),
+        ("$1|$2|$3|$4|$5,000", &["unit `$`"]),
+        ("5|1,234", &["line 3", "`1,234`", "--decimal"]),
+        ("0.5|0,5", &["line 3", "`0.5`", "--decimal"]),
+        ("2024-01-31|2024-02-30", &["line 3", "not a date"]),
+        ("01/01/2024|01/02/2024", &["line 3", "--date-order"]),
+        ("24/01/15", &["--date-order"]),
+        ("13/01/2024|01/13/2024", &["line 3", "day comes first"]),
+    ] {
+        assert_refused("a.csv", file(cells), parts);
+    }
+    assert_refused("a.csv", "a;b\n1.234;2\n", &["`1.234`", "--decimal"]);
+    assert_refused("a.csv", "a,b\n1.234,\"0,5\"\n", &["`1.234`", "--decimal"]);
+    assert_refused("a.csv", "k,unit price\nk1,1\nk1,x\n", &["--categorical 'unit price'"]);
+}
+
+#[test]
+fn one_column_settles_the_decimal_mark_of_another() {
+    assert_eq!(csv("a;b\n1.234;0,5\n"), ["a: Integer 1234", "b: Float 0.5"]);
+    assert_eq!(csv("a;b\n1,234;0.5\n"), ["a: Integer 1234", "b: Float 0.5"]);
+    assert_eq!(csv("a;b\n1.234;0.5\n"), ["a: Float 1.234", "b: Float 0.5"]);
+}
+
+#[test]
+fn a_cell_far_down_the_file_counts_as_much_as_the_first() {
+    let late = |early: &str, last: &str| format!("{}{last}", format!("{early}|").repeat(200_000));
+    let options = ReadOptions::default();
+    assert_eq!(typed(&late("1.234", "0,5"), &options), format!("Float {}", late("1234", "0.5")));
+    assert_eq!(typed(&late("", "word"), &options), format!("Text {}", late("_", "word")));
+    assert_refused("a.csv", file(&late("1.5", "word")), &["line 200002", "`word`"]);
+}
+
+#[test]
+fn options_settle_doubts() {
+    let decimal = |mark| ReadOptions { decimal: Some(mark), ..Default::default() };
+    assert_eq!(typed("1,234", &decimal('.')), "Integer 1234");
+    assert_eq!(typed("1,234|1.234", &decimal(',')), "Float 1.234|1234");
+    assert_mentions(read_as("a.csv", file("1.5"), &decimal(',')).unwrap_err(), &["--decimal ,"]);
+    assert_mentions(read_as("a.csv", file("1"), &decimal('x')).unwrap_err(), &["--decimal", "`x`"]);
+    let order = |name: &str| ReadOptions { date_order: name.parse().ok(), ..Default::default() };
+    assert_eq!(typed("02/01/70", &order("dmy")), "Time 86400");
+    assert_eq!(typed("01/02/1970", &order("mdy")), "Time 86400");
+    assert_mentions("ymd".parse::<DateOrder>().unwrap_err(), &["--date-order", "dmy or mdy"]);
+}
+
+#[test]
+fn a_known_kind_decides() {
+    assert_eq!(typed(" 007 |1.50|NA|x", &category(&[])), "Text 007|1.50|_|x");
+    assert_eq!(typed("NA|null|a", &category(&["NA", " a"])), "Text NA|_| a");
+    assert_eq!(typed("true|None", &with_kind(Kind::Number)), "Boolean true|_");
+    assert_eq!(typed("|-", &with_kind(Kind::Time)), "Time _|_");
+    for (kind, cells) in [(Kind::Number, "a|b"), (Kind::Number, "2024-01-31"), (Kind::Time, "5")] {
+        let message = read_as("a.csv", file(cells), &with_kind(kind)).unwrap_err();
+        assert_mentions(message, &["line 2, column `x`", "must be"]);
+    }
+}
+
+#[test]
+fn columns_that_are_left_out_cause_no_error() {
+    let names = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+    for columns in [Columns::Only(names(&["b", "z"])), Columns::Except(names(&["a", "z"]))] {
+        let options = ReadOptions { columns, ..Default::default() };
+        let frame = read_as("a.csv", "a,b,a\n1,2,3\nx,4,5\n", &options).unwrap();
+        assert_eq!(crate::show(&frame.table), ["b: Integer 2|4"]);
+        assert_eq!(frame.header, ["a", "b", "a"]);
+    }
+}
