@@ -3,7 +3,7 @@
 mod number;
 mod time;
 
-pub(crate) use number::{Clue, Mark, number_type, unit};
+pub(crate) use number::{Clue, Mark, is_whole, number_type, short_integer, unit};
 pub(crate) use time::{Date, clock, seconds};
 
 /// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.
@@ -14,11 +14,12 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 
 /// Whether a cell is missing in a column that is not text.
 pub(crate) fn is_placeholder(cell: &str) -> bool {
+    // None is longer than four bytes.
     const PLACEHOLDERS: [&str; 18] = [
         "", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "nat", "<na>", "n.a.", r"\n", "?",
         ".", "-", "--", "–", "—",
     ];
-    PLACEHOLDERS.iter().any(|placeholder| placeholder.eq_ignore_ascii_case(cell))
+    cell.len() <= 4 && PLACEHOLDERS.iter().any(|placeholder| placeholder.eq_ignore_ascii_case(cell))
 }
 
 pub(crate) fn boolean(cell: &str) -> Option<f64> {

@@ -100,8 +100,23 @@ impl Clue {
 
 /// Integer if every number is whole. The spelling does not count, since programs write 12 as 12.0.
 pub(crate) fn number_type(values: &[f64]) -> ColumnType {
-    let whole = values.iter().all(|&value| value.is_nan() || value as i64 as f64 == value);
-    if whole { ColumnType::Integer } else { ColumnType::Float }
+    if values.iter().copied().all(is_whole) { ColumnType::Integer } else { ColumnType::Float }
+}
+
+/// Whether a column of integers can hold this value.
+#[inline]
+pub(crate) fn is_whole(value: f64) -> bool {
+    value as i64 as f64 == value || value.is_nan()
+}
+
+/// A few bare digits: the commonest cell of all, and exact without a float parser.
+#[inline]
+pub(crate) fn short_integer(cell: &str) -> Option<f64> {
+    if !(1..=9).contains(&cell.len()) {
+        return None;
+    }
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| u32::from(byte - b'0'));
+    cell.bytes().try_fold(0, |value, byte| Some(value * 10 + digit(byte)?)).map(f64::from)
 }
 
 /// The unit of a quantity such as `$5`, `12%` or `3.5 kg`.

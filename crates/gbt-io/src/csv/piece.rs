@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use gbt_table::{Column, ColumnType, Kind};
 
 use super::decimal::Clues;
-use crate::cell::{Date, Mark, is_placeholder, number_type};
+use crate::cell::{Date, Mark, is_placeholder, is_whole, short_integer};
 use crate::chunked;
 use crate::dictionary::Dictionary;
 
@@ -76,24 +76,23 @@ impl<'t> Piece<'t> {
     #[expect(clippy::ptr_arg, reason = "a borrowed cell is interned without a copy")]
     pub fn push(&mut self, cell: &Cow<'t, str>) {
         match self {
-            Self::Plain { plan, values, clues, .. } => match plan.parse(cell) {
-                Some(value) => {
-                    if let Plan::Numbers(mark) = *plan {
-                        clues.note_plain(values.len(), cell, mark);
-                    }
-                    values.push(value);
+            Self::Plain { plan, values, clues, whole } => {
+                // A column that has been whole so far is likely to stay so.
+                if *whole
+                    && *plan != Plan::Dates
+                    && let Some(value) = short_integer(cell)
+                {
+                    return values.push(value);
                 }
-                None => *self = Self::Unfit,
-            },
+                let Some(value) = plan.parse(cell) else { return *self = Self::Unfit };
+                if let Plan::Numbers(mark) = *plan {
+                    clues.note_plain(values.len(), cell, mark);
+                    *whole = *whole && is_whole(value);
+                }
+                values.push(value);
+            }
             Self::Text(texts) => texts.push(Some(cell.clone())),
             Self::Unfit => {}
-        }
-    }
-
-    /// Looks over the values while they are still in the cache.
-    pub fn finish(&mut self) {
-        if let Self::Plain { values, whole, .. } = self {
-            *whole = number_type(values) == ColumnType::Integer;
         }
     }
 }
@@ -109,6 +108,13 @@ impl<'t> Joined<'t> {
     pub fn new(plan: Plan, pieces: Vec<Piece<'t>>) -> Self {
         let (mut texts, mut columns) = (Dictionary::default(), Vec::new());
         let (mut all_clues, mut rows, mut all_whole, mut any) = (Clues::default(), 0, true, false);
+        // Growing the set step by step would take most of the time on a column of ids.
+        let sizes = pieces.iter().map(|piece| match piece {
+            Piece::Text(piece) => (piece.levels.len(), piece.codes.len()),
+            _ => (0, 0),
+        });
+        texts.levels.reserve(sizes.clone().map(|(levels, _)| levels).sum());
+        texts.codes.reserve(sizes.map(|(_, rows)| rows).sum());
         for piece in pieces {
             match piece {
                 Piece::Plain { values, clues, whole, .. } => {

@@ -42,47 +42,49 @@ impl<'t> Records<'t> {
     /// Replaces `cells` with the next record.
     pub fn read(&mut self, cells: &mut Cells<'t>) -> Result<(), Malformed> {
         let (bytes, start) = (self.text.as_bytes(), self.position);
+        let mut at = start;
         cells.clear();
         loop {
-            while bytes.get(self.position) == Some(&b' ') {
-                self.position += 1;
+            while bytes.get(at) == Some(&b' ') {
+                at += 1;
             }
-            let first = self.position;
-            match self.slice_cell(first) {
-                Some(cell) => cells.push(trim(cell).into()),
-                None => cells.push(self.quoted_cell(first)?),
+            if let Some((cell, end)) = self.slice_cell(at) {
+                cells.push(trim(cell).into());
+                at = end;
+            } else {
+                cells.push(self.quoted_cell(at)?);
+                at = self.position;
             }
-            if bytes.get(self.position) != Some(&self.delimiter) {
+            if bytes.get(at) != Some(&self.delimiter) {
                 break;
             }
             if cells.len() == MAX_CSV_COLUMNS {
                 let problem = format!("the row is over the limit of {MAX_CSV_COLUMNS} columns");
                 return Err(self.malformed(problem));
             }
-            self.position += 1;
+            at += 1;
         }
-        if self.position - start > MAX_LINE_BYTES {
+        if at - start > MAX_LINE_BYTES {
             return Err(self.malformed(lines::too_long()));
         }
-        self.position = lines::after(bytes, self.position);
+        self.position = lines::after(bytes, at);
         self.line += 1;
         Ok(())
     }
 
-    /// Reads the cell at `start` if it has no quotes but a pair around it, on one line.
+    /// The cell at `start` and its end, if it has no quotes but a pair around it, on one line.
     #[inline]
-    fn slice_cell(&mut self, start: usize) -> Option<&'t str> {
+    fn slice_cell(&self, start: usize) -> Option<(&'t str, usize)> {
         let bytes = self.text.as_bytes();
         if bytes.get(start) != Some(&b'"') {
-            self.position = self.find(self.delimiter, start);
-            return Some(&self.text[start..self.position]);
+            let end = self.find(self.delimiter, start);
+            return Some((&self.text[start..end], end));
         }
         let close = self.find(b'"', start + 1);
         let &[b'"', next] = bytes[close..].first_chunk()? else { return None };
-        [self.delimiter, b'\n', b'\r'].contains(&next).then(|| {
-            self.position = close + 1;
-            &self.text[start + 1..close]
-        })
+        [self.delimiter, b'\n', b'\r']
+            .contains(&next)
+            .then(|| (&self.text[start + 1..close], close + 1))
     }
 
     /// The next `stop` or line end. Cells are too short to repay a call to `memchr`, so this tests

@@ -78,7 +78,6 @@ impl<'t> Chunk<'t> {
             }
             rows.push(line, 1);
         }
-        pieces.iter_mut().for_each(Piece::finish);
         Ok(Self { pieces, rows, lines: records.line, end: records.position })
     }
 }

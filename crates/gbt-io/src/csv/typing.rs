@@ -58,6 +58,12 @@ impl<'a, 't> Typed<'a, 't> {
     }
 
     fn choose_class(&self, classes: &[Class]) -> Class {
+        if self.kind.is_none()
+            && classes.contains(&Class::Word)
+            && !classes.iter().any(|c| c.is_value())
+        {
+            return Class::Word;
+        }
         let mut tallies = [Tally::default(); Class::Word as usize + 1];
         classes.iter().for_each(|&class| tallies[class as usize].distinct += 1);
         for &code in &self.texts.codes {
