@@ -225,7 +225,7 @@ impl<'a> Column<'a> {
     }
 
     /// A view of the listed rows, which must exist.
-    pub(crate) fn select(&self, rows: &Arc<[usize]>) -> Self {
+    pub fn select(&self, rows: &Arc<[usize]>) -> Self {
         Self::new(Selected { values: self.values.clone(), rows: rows.clone() })
             .with_type(self.column_type.clone())
     }

@@ -101,11 +101,15 @@ impl Schema {
     ///
     /// # Errors
     ///
-    /// Fails if its parts disagree about the number of columns.
+    /// Fails if its parts disagree about the number of columns, or a vocabulary is too large.
     pub fn validate(&self) -> Result<(), Error> {
         let consistent = self.width <= crate::MAX_COLUMNS
             && self.names().is_none_or(|names| names.len() == self.width)
-            && self.kinds.keys().all(|&column| column < self.width);
+            && self.kinds.iter().all(|(&column, kind)| {
+                let too_many =
+                    matches!(kind, Kind::Category(known) if known.levels().len() > MAX_LEVELS);
+                column < self.width && !too_many
+            });
         consistent.then_some(()).ok_or(Error::Shape("the schema's columns do not add up".into()))
     }
 

@@ -5,7 +5,7 @@ use gbt_kernel::{ExactSum, simd};
 
 use super::MIN_HESSIAN;
 use crate::math::{exp, ln};
-use crate::metrics::LogLoss;
+use crate::metrics::MULTICLASS_LOG_LOSS;
 use crate::{GradPair, Link, Loss, Metric, Targets};
 
 /// Multinomial log loss, `ℓ = ln Σₖ eᶠᵏ − f_y`, for labels `0..classes`. It predicts a probability
@@ -39,7 +39,7 @@ impl Loss for Softmax {
     }
 
     fn default_metric(&self) -> Option<Arc<dyn Metric>> {
-        Some(Arc::new(LogLoss))
+        Some(Arc::new(MULTICLASS_LOG_LOSS))
     }
 
     fn check_label(&self, label: f64) -> Result<(), String> {

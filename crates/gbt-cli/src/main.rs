@@ -1,0 +1,59 @@
+//! The `gbt` command. Results go to standard output, and progress and errors to standard error.
+
+mod config;
+mod eval;
+mod failure;
+mod inspect;
+mod options;
+mod predict;
+mod progress;
+mod summary;
+mod train;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::failure::Failure;
+
+/// Gradient-boosted trees.
+///
+/// DATA is a CSV, TSV, LIBSVM or Parquet file, a folder of them, or - for standard input.
+#[derive(Parser)]
+#[command(name = "gbt", version, max_term_width = 100)]
+struct Cli {
+    /// Print results as JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a model
+    Train(Box<train::Train>),
+    /// Write a model's predictions as CSV
+    Predict(predict::Predict),
+    /// Score a model on labelled data
+    Eval(eval::Eval),
+    /// Describe a model: its columns, their importance, and its parameters
+    Inspect(inspect::Inspect),
+}
+
+fn main() -> ExitCode {
+    let Cli { json, command } = Cli::parse();
+    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+    let result = match command {
+        Command::Train(train) => train.run(json, &mut out),
+        Command::Predict(predict) => predict.run(json, &mut out),
+        Command::Eval(eval) => eval.run(json, &mut out),
+        Command::Inspect(inspect) => inspect.run(json, &mut out),
+    };
+    match result.and(out.flush().map_err(Failure::from)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

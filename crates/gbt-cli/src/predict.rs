@@ -1,0 +1,135 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use gbt::model::write_atomically;
+use gbt::objective::Predictions;
+use gbt::{Link, Model, Output, Params};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::options::{DataOptions, ParamFlags, Takes, check_output};
+use crate::summary;
+
+#[derive(Args)]
+pub struct Predict {
+    /// The model file
+    model: PathBuf,
+
+    /// Rows with the model's columns, in any order
+    data: PathBuf,
+
+    /// Where to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: DataOptions,
+
+    #[command(flatten)]
+    params: ParamFlags<Self>,
+}
+
+impl Takes for Predict {
+    fn takes(name: &str) -> bool {
+        name == "n_jobs"
+    }
+}
+
+impl Predict {
+    pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
+        let (threads, model) =
+            (self.params.over(Params::new())?.threads(), Model::load(&self.model)?);
+        if let Some(output) = &self.output {
+            check_output(output, [&self.model, &self.data])?;
+        }
+        let values =
+            self.options.files(None).predict_with(&model, &self.data, Output::Value, threads)?;
+        let sheet = Sheet::new(&model, &values);
+        let write =
+            |out: &mut dyn Write| if json { sheet.write_json(out) } else { sheet.write_csv(out) };
+        let Some(path) = &self.output else { return Ok(write(out)?) };
+        write_atomically(path, write)
+            .map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// For a classifier, each row's class and then a probability for each class. Else its values.
+struct Sheet<'a> {
+    model: &'a Model,
+    predictions: Predictions<'a>,
+    classes: Vec<String>,
+    /// The names of the columns of numbers.
+    numbers: Vec<String>,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(model: &'a Model, values: &'a [f64]) -> Self {
+        let (header, outputs) = (model.header(), model.outputs());
+        let classes = header.classes.as_ref().map_or(Vec::new(), |classes| classes.names());
+        let numbers = match (classes.is_empty(), header.link) {
+            (true, _) if outputs == 1 => vec!["prediction".into()],
+            (true, _) => (0..outputs).map(|output| format!("prediction_{output}")).collect(),
+            (false, Link::Sigmoid | Link::Softmax) => {
+                classes.iter().map(|class| format!("probability_{class}")).collect()
+            }
+            (false, _) => Vec::new(),
+        };
+        Self { model, predictions: Predictions { margins: &[], values, outputs }, classes, numbers }
+    }
+
+    fn rows(&self) -> std::ops::Range<usize> {
+        0..self.predictions.values.len() / self.predictions.outputs
+    }
+
+    fn number(&self, row: usize, column: usize) -> f64 {
+        match self.predictions.row(row) {
+            [second] if !self.classes.is_empty() => [1.0 - second, *second][column],
+            values => values[column],
+        }
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        let classes: Vec<String> = self.classes.iter().map(|class| inert(class)).collect();
+        let mut write = || {
+            let label = (!classes.is_empty()).then_some("prediction");
+            csv.write_record(label.into_iter().chain(self.numbers.iter().map(String::as_str)))?;
+            let mut digits = ryu::Buffer::new();
+            for row in self.rows() {
+                if label.is_some() {
+                    csv.write_field(&classes[self.predictions.likeliest(row)])?;
+                }
+                for column in 0..self.numbers.len() {
+                    csv.write_field(digits.format(self.number(row, column)))?;
+                }
+                csv.write_record(None::<&str>)?;
+            }
+            Ok(csv.flush()?)
+        };
+        write().map_err(|error: csv::Error| match error.kind() {
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => error.into(),
+        })
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut columns = json!({});
+        if let Some(labels) = summary::to_json(self.model)["classes"].as_array() {
+            columns["prediction"] =
+                self.rows().map(|row| labels[self.predictions.likeliest(row)].clone()).collect();
+        }
+        for (column, name) in self.numbers.iter().enumerate() {
+            columns[name] = self.rows().map(|row| self.number(row, column)).collect();
+        }
+        writeln!(out, "{columns}")
+    }
+}
+
+/// `text` with an apostrophe before it if a spreadsheet would run it as a formula.
+fn inert(text: &str) -> String {
+    let body = text.trim_start();
+    let is_formula =
+        body.len() > 1 && body.starts_with(['=', '+', '-', '@']) && body.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text.into() }
+}

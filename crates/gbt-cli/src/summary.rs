@@ -1,0 +1,92 @@
+//! Telling people, and programs, what a model is.
+
+use std::io::{self, Write};
+
+use gbt::Model;
+use gbt::table::Kind;
+use serde_json::json;
+
+/// A list longer than this is cut short.
+const MOST_NAMES: usize = 12;
+
+/// A number to about five significant digits.
+pub fn figure(number: f64) -> String {
+    match number.abs().log10().floor() {
+        _ if number == 0.0 => "0".into(),
+        exponent @ -4.0..12.0 => format!("{number:.*}", (4.0 - exponent) as usize),
+        _ => format!("{number:.4e}"),
+    }
+}
+
+/// Text from a user's file, without the control characters that would drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+pub fn line(out: &mut dyn Write, label: &str, text: &str) -> io::Result<()> {
+    writeln!(out, "{label:<12}{}", printable(text))
+}
+
+/// The first of `count` names.
+pub fn list(names: impl Iterator<Item = String>, count: usize) -> String {
+    let shown = names.take(MOST_NAMES).collect::<Vec<_>>().join(", ");
+    if count > MOST_NAMES { format!("{shown} and {} more", count - MOST_NAMES) } else { shown }
+}
+
+pub fn kind_name(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Number => "numeric",
+        Kind::Time => "time",
+        Kind::Category(_) => "categorical",
+    }
+}
+
+fn task(model: &Model) -> &'static str {
+    if model.header().classes.is_some() { "classification" } else { "regression" }
+}
+
+/// The task, what each column was taken to be, and the size.
+pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+    let (header, schema) = (model.header(), &model.header().schema);
+    let target = header.target.as_ref().map_or(String::new(), |name| format!(" of `{name}`"));
+    line(out, "Task", &format!("{}{target}, with {}", task(model), header.loss))?;
+    if let Some(classes) = &header.classes {
+        line(out, "Classes", &list(classes.names().into_iter(), classes.count()))?;
+    }
+    for (label, kind) in [("Numeric", "numeric"), ("Categorical", "categorical"), ("Time", "time")]
+    {
+        let columns = || (0..schema.width()).filter(|&at| kind_name(schema.kind(at)) == kind);
+        match columns().count() {
+            0 => {}
+            count if schema.names().is_none() => line(out, label, &format!("{count} columns"))?,
+            count => line(out, label, &list(columns().map(|at| schema.name(at).into()), count))?,
+        }
+    }
+    let (trees, rounds) = (model.trees(), model.rounds());
+    let leaves: usize = trees.iter().map(|tree| tree.leaves()).sum();
+    let depth = trees.iter().map(|tree| tree.depth()).max().unwrap_or(0);
+    let size = format!(
+        "{} in {rounds} rounds, with {leaves} leaves and a depth of up to {depth}",
+        trees.len()
+    );
+    line(out, "Trees", &size)
+}
+
+pub fn to_json(model: &Model) -> serde_json::Value {
+    let header = model.header();
+    let classes = header.classes.as_ref().map(|classes| match classes {
+        gbt::table::Classes::Boolean(labels) => json!(labels),
+        gbt::table::Classes::Integer(labels) => json!(labels),
+        gbt::table::Classes::Float(labels) => json!(labels),
+        gbt::table::Classes::Text(labels) => json!(labels),
+    });
+    json!({
+        "task": task(model),
+        "target": header.target,
+        "classes": classes,
+        "loss": header.loss,
+        "rounds": model.rounds(),
+        "trees": model.trees().len(),
+        "params": header.params,
+    })
+}

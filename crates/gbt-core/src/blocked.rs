@@ -1,0 +1,31 @@
+use crate::Error;
+use crate::booster::Booster;
+use crate::params::Settings;
+
+/// Why no tree split, found by lifting settings one after another until one does. It spoils the
+/// booster's scores.
+pub(crate) fn explain(booster: &mut Booster<'_>, settings: &Settings) -> Result<String, Error> {
+    type Lift = fn(&mut Settings);
+    let lifts: [(&str, Lift); 8] = [
+        ("max_leaves", |settings| settings.max_leaves = 2),
+        ("gamma", |settings| settings.gamma = 0.0),
+        ("reg_alpha", |settings| settings.reg_alpha = 0.0),
+        ("min_child_weight", |settings| settings.min_child_weight = 0.0),
+        ("min_child_samples", |settings| settings.min_child_samples = 1),
+        ("subsample", |settings| settings.subsample = 1.0),
+        ("reg_lambda", |settings| settings.reg_lambda = 0.0),
+        ("preset", |settings| settings.preset = crate::Preset::Auto),
+    ];
+    let constant = "no tree could split, so the model is a constant";
+    if booster.columns() == 0 {
+        return Ok(format!("{constant}: no column has two different values"));
+    }
+    let mut lifted = Settings { max_depth: 1, ..settings.clone() };
+    for (name, lift) in lifts {
+        lift(&mut lifted);
+        if booster.round(&lifted, 0)?.iter().any(|tree| tree.leaves() > 1) {
+            return Ok(format!("{constant}: `{name}` is {}", settings.recorded()[name]));
+        }
+    }
+    Ok(format!("{constant}: no split lowers the loss"))
+}

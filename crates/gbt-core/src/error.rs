@@ -1,0 +1,57 @@
+/// Why training or evaluation failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is unknown, out of range, or does not suit the data.
+    #[error("{0}")]
+    Parameter(String),
+
+    /// The data as a whole cannot be used.
+    #[error("{0}")]
+    Data(String),
+
+    /// One row cannot be used.
+    #[error("row {row}: {problem}")]
+    Row {
+        /// The row, from 0.
+        row: usize,
+        /// The part of it that is at fault.
+        part: Part,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// What is wrong with a validation set.
+    #[error("validation set `{name}`: {problem}")]
+    Validation {
+        /// Its name.
+        name: String,
+        /// The problem.
+        problem: Box<Error>,
+    },
+
+    /// The columns do not fit together, or do not fit the model.
+    #[error(transparent)]
+    Table(#[from] gbt_table::Error),
+
+    /// The model could not be made or applied.
+    #[error(transparent)]
+    Model(#[from] gbt_model::Error),
+
+    /// The computation could not start.
+    #[error(transparent)]
+    Kernel(#[from] gbt_kernel::Error),
+
+    /// The split finder could not go on.
+    #[error(transparent)]
+    Finder(#[from] gbt_split::FinderError),
+}
+
+/// A part of a row, apart from its features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Its label, or the derivatives that came of it.
+    Label,
+    /// Its weight.
+    Weight,
+}

@@ -1,0 +1,41 @@
+//! Gradient boosting on data in memory.
+//!
+//! ```
+//! use gbt_core::{Dataset, Model, Params, Table};
+//!
+//! let x: Vec<f64> = (0..400).map(f64::from).collect();
+//! let y: Vec<f64> = x.chunks(2).map(|row| row[0].sqrt()).collect();
+//! let data = Dataset::new(Table::from_rows(&x, 2)?, &y);
+//! let model = gbt_core::train(&Params::new().max_depth(4), &data)?;
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("model.gbt");
+//! model.save(&path)?;
+//! let predictions = Model::load(&path)?.predict(&Table::from_rows(&[100.0, 101.0], 2)?)?;
+//! assert!((predictions[0] - 10.0).abs() < 0.2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Trainer`] adds validation sets, callbacks, and losses and metrics of your own.
+
+mod blocked;
+mod booster;
+mod dataset;
+mod error;
+mod evaluate;
+mod grow;
+pub mod params;
+mod sampling;
+mod task;
+mod trainer;
+mod validation;
+
+pub use dataset::Dataset;
+pub use error::{Error, Part};
+pub use evaluate::evaluate;
+pub use gbt_model::{self as model, Importance, Model, Output, Value};
+pub use gbt_objective::{self as objective, GradPair, Link, Loss, Metric, PointwiseLoss, math};
+pub use gbt_table::{self as table, Column, SparseRows, Table};
+pub use params::{GrowPolicy, Params, Preset};
+pub use task::Task;
+pub use trainer::{Round, Trainer, Training, train};
+pub use validation::Curve;

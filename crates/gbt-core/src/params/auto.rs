@@ -1,0 +1,37 @@
+//! The values of the `auto` preset that follow from the data or from other parameters.
+
+use super::{GrowPolicy, Params};
+
+/// What the preset may know of the training data.
+pub(crate) struct Shape {
+    /// The number of rows with positive weight.
+    pub rows: usize,
+}
+
+/// The learning rate times the number of rounds.
+const PATH_LENGTH: f64 = 15.0;
+
+pub(super) fn rounds(user: &Params) -> usize {
+    user.learning_rate.map_or(300, |rate| (PATH_LENGTH / rate).clamp(10.0, 3000.0).round() as usize)
+}
+
+pub(super) fn learning_rate(user: &Params) -> f64 {
+    (PATH_LENGTH / user.n_estimators.unwrap_or(rounds(user)) as f64).clamp(0.01, 0.3)
+}
+
+pub(super) fn max_depth(user: &Params) -> usize {
+    if user.grow_policy == Some(GrowPolicy::DepthWise) && user.max_leaves.is_none() { 6 } else { 0 }
+}
+
+pub(super) fn max_leaves(user: &Params, shape: &Shape) -> usize {
+    let depth_is_limited = user.max_depth.unwrap_or(max_depth(user)) > 0;
+    if depth_is_limited { 0 } else { (shape.rows.isqrt() / 4).clamp(8, 63) }
+}
+
+pub(super) fn min_child_samples(shape: &Shape) -> usize {
+    (shape.rows / 100).clamp(1, 20)
+}
+
+pub(super) fn min_category_samples(shape: &Shape) -> usize {
+    (shape.rows.isqrt() / 7).clamp(1, 10)
+}

@@ -1,0 +1,96 @@
+//! The model file.
+//!
+//! | Bytes | Contents |
+//! |---|---|
+//! | 8 | `89 47 42 54 0d 0a 1a 0a`: "GBT" among bytes that a text transfer would change |
+//! | 4 | The format version, little-endian |
+//! | any | MessagePack: a map of `header` and `trees`, with every field under its name |
+//! | 4 | The CRC-32 of all that comes before, little-endian |
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Header, Model, Tree, write_atomically};
+
+/// The version of the file format that this build writes. It reads this and every earlier one.
+pub const FORMAT_VERSION: u32 = 1;
+
+const MAGIC: &[u8; 8] = b"\x89GBT\r\n\x1a\n";
+
+/// Several times the nesting of any model.
+const MAX_DEPTH: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+struct Contents<'a> {
+    header: Cow<'a, Header>,
+    trees: Cow<'a, [Tree]>,
+}
+
+impl Model {
+    /// The model file's bytes. Equal models give equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let contents =
+            Contents { header: Cow::Borrowed(self.header()), trees: self.trees().into() };
+        let mut bytes = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
+        rmp_serde::encode::write_named(&mut bytes, &contents).expect("a Vec takes any write");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// The model in a model file's bytes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if they are not a model, are damaged, or come from a later release.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let damaged =
+            || Error::Damaged("it was cut short or altered, as its checksum shows".into());
+        let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotAModel)?;
+        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let (payload, checksum) = rest.split_last_chunk().ok_or_else(damaged)?;
+        if crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) != u32::from_le_bytes(*checksum)
+        {
+            return Err(damaged());
+        }
+        let found = u32::from_le_bytes(*version);
+        if found > FORMAT_VERSION {
+            return Err(Error::NewerFormat { found });
+        }
+        let mut reader = rmp_serde::Deserializer::from_read_ref(payload);
+        reader.set_max_depth(MAX_DEPTH);
+        let contents =
+            Contents::deserialize(&mut reader).map_err(|e| Error::Damaged(e.to_string()))?;
+        Self::new(contents.header.into_owned(), contents.trees.into_owned())
+    }
+
+    /// Writes the model file. If that fails, a file already at `path` is left as it was.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the operating system refuses.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_atomically(path.as_ref(), |out| out.write_all(&self.to_bytes()))
+            .map_err(|source| Error::Io { path: path.as_ref().into(), source })
+    }
+
+    /// Reads a model file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, or as [`from_bytes`](Self::from_bytes) does.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        // The start is read first, so that a large file of another kind is refused at once.
+        let read = File::open(path).and_then(|mut file| {
+            (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+            if bytes == MAGIC { file.read_to_end(&mut bytes) } else { Ok(0) }
+        });
+        read.map_err(|source| Error::Io { path: path.into(), source })?;
+        Self::from_bytes(&bytes)
+            .map_err(|problem| Error::InFile { path: path.into(), problem: problem.into() })
+    }
+}

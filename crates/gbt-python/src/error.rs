@@ -1,0 +1,15 @@
+//! `OSError` where the system refused, and `ValueError` for bad input.
+
+use std::error::Error;
+use std::io;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+pub fn raise(error: impl Error + 'static) -> PyErr {
+    let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    match chain.filter_map(|error| error.downcast_ref::<io::Error>()).next() {
+        Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
+        None => PyValueError::new_err(error.to_string()),
+    }
+}

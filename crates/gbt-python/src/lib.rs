@@ -1,0 +1,21 @@
+//! `gbt._native`: converts, forwards with the GIL released, and converts back. The Python package
+//! around it turns frames into the plain arrays that it takes.
+
+mod data;
+mod error;
+mod model;
+mod train;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::train::{check_names, train, train_files};
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const version: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,20 @@
+//! Gradient-boosted trees. This crate is all of `gbt-core`, and training and prediction from files.
+//!
+//! ```no_run
+//! use gbt::{Files, Model, Params, Trainer};
+//!
+//! let files = Files::new().target("price");
+//! let training = files.train(Trainer::new(&Params::new()), "train.csv", &[])?;
+//! training.model.save("model.gbt")?;
+//! let prices = files.predict(&Model::load("model.gbt")?, "new.csv")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "io")]
+mod files;
+
+#[cfg(feature = "io")]
+pub use files::{FileError, Files};
+pub use gbt_core::*;
+#[cfg(feature = "io")]
+pub use gbt_io as io;

@@ -1,0 +1,106 @@
+//! The files that are made from the parameters' declaration.
+
+use gbt_core::params::{Kind, SPECS, Spec};
+use xshell::Shell;
+
+use crate::Result;
+
+const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
+
+fn files() -> [(&'static str, String); 2] {
+    [("docs/parameters.md", reference()), ("crates/gbt-python/python/gbt/_params.py", signature())]
+}
+
+pub fn write(shell: &Shell) -> Result {
+    Ok(files().into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
+}
+
+pub fn check(shell: &Shell) -> Result {
+    match files().into_iter().find(|(path, text)| shell.read_file(path).ok().as_ref() != Some(text))
+    {
+        Some((path, _)) => Err(format!("{path} is stale: run `cargo xtask codegen`").into()),
+        None => Ok(()),
+    }
+}
+
+fn values(spec: &Spec) -> String {
+    let kind = match spec.kind {
+        Kind::Integer => "whole number".into(),
+        Kind::Float => "number".into(),
+        Kind::Text => "name".into(),
+        Kind::Choice(names) => names.join(" or "),
+        Kind::List => "list".into(),
+    };
+    spec.range.map_or(kind.clone(), |range| format!("{kind}, {range}"))
+}
+
+fn reference() -> String {
+    let row = |spec: &Spec| {
+        let aliases: String = spec.aliases.iter().map(|alias| format!(", `{alias}`")).collect();
+        format!(
+            "| `{}`{aliases} | {} | {} | {} |\n",
+            spec.name,
+            values(spec),
+            spec.defaults(),
+            spec.help()
+        )
+    };
+    format!(
+        "<!-- {NOTICE} -->\n\n# Parameters\n\n\
+         Each parameter is a flag (`--max-depth 6`), a key of `--config FILE.toml` (`max_depth = 6`), a\n\
+         Python keyword (`max_depth=6`) and a method of `Params` in Rust (`.max_depth(6)`). The names and\n\
+         meanings are XGBoost's where it has them. A value that you set always wins over the preset's.\n\n\
+         | Name and aliases | Values | Default | Meaning |\n|---|---|---|---|\n{}",
+        SPECS.iter().map(row).collect::<String>()
+    )
+}
+
+fn signature() -> String {
+    let each = |line: &dyn Fn(&Spec) -> String| SPECS.iter().map(line).collect::<String>();
+    let names = each(&|spec| format!("    \"{}\",\n", spec.name));
+    let arguments = each(&|spec| {
+        let kind = match spec.kind {
+            Kind::Integer => "int".into(),
+            Kind::Float => "float".into(),
+            Kind::Text => "str".into(),
+            Kind::Choice(names) => format!("Literal{names:?}"),
+            Kind::List => "str | Sequence[str | int]".into(),
+        };
+        format!("        {}: {kind} | None = None,\n", spec.name)
+    });
+    let help = each(&|spec| {
+        let indent = " ".repeat(12);
+        let options =
+            textwrap::Options::new(100).initial_indent(&indent).subsequent_indent(&indent);
+        let text = format!("{} Default: {}.", spec.help(), spec.defaults());
+        format!("        {} : {}\n{}\n", spec.name, values(spec), textwrap::fill(&text, options))
+    });
+    let assignments = each(&|spec| format!("        self.{0} = {0}\n", spec.name));
+    format!(
+        r#"# {NOTICE}
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from gbt import _native
+
+NAMES = (
+{names})
+
+
+class Parameters:
+    def __init__(
+        self,
+        *,
+{arguments}        **aliases: Any,
+    ) -> None:
+        """A parameter left as None gets its value from the preset.
+
+        Parameters
+        ----------
+{help}        """
+{assignments}        _native.check_names(list(aliases))
+        self._aliases = aliases
+"#
+    )
+}

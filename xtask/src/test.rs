@@ -1,0 +1,35 @@
+use xshell::{Shell, cmd};
+
+use crate::{Result, codegen};
+
+const PYTHON_PACKAGE: &str = "crates/gbt-python";
+
+pub fn run(shell: &Shell) -> Result {
+    codegen::check(shell)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    cmd!(shell, "cargo test --locked --workspace --exclude gbt-python -- --nocapture").run()?;
+    python(shell)
+}
+
+fn python(shell: &Shell) -> Result {
+    let environment = shell.current_dir().join(".venv");
+    let (system, scripts) = if cfg!(windows) { ("python", "Scripts") } else { ("python3", "bin") };
+    if !environment.exists() {
+        cmd!(shell, "{system} -m venv {environment}").run()?;
+    }
+    let python = environment.join(scripts).join("python");
+    let _active = shell.push_env("VIRTUAL_ENV", &environment);
+    cmd!(shell, "{python} -m pip install --quiet -r {PYTHON_PACKAGE}/requirements-dev.txt")
+        .run()?;
+    cmd!(shell, "{python} -m ruff format --check .").run()?;
+    cmd!(shell, "{python} -m ruff check .").run()?;
+
+    // The Python tests compare with the command line.
+    cmd!(shell, "cargo build --locked --package gbt-cli").run()?;
+    let _package = shell.push_dir(PYTHON_PACKAGE);
+    cmd!(shell, "{python} -m mypy").run()?;
+    let maturin = python.with_file_name("maturin");
+    cmd!(shell, "{maturin} develop --locked --quiet").run()?;
+    Ok(cmd!(shell, "{python} -m pytest -q -rs").run()?)
+}
