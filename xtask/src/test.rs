@@ -9,6 +9,7 @@ pub fn run(shell: &Shell) -> Result {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked --workspace --exclude gbt-python -- --nocapture").run()?;
+    // These come last, because they use the `gbt` command that the Rust tests built.
     python(shell)
 }
 
@@ -25,8 +26,6 @@ fn python(shell: &Shell) -> Result {
     cmd!(shell, "{python} -m ruff format --check .").run()?;
     cmd!(shell, "{python} -m ruff check .").run()?;
 
-    // The Python tests compare with the command line.
-    cmd!(shell, "cargo build --locked --package gbt-cli").run()?;
     let _package = shell.push_dir(PYTHON_PACKAGE);
     cmd!(shell, "{python} -m mypy").run()?;
     let maturin = python.with_file_name("maturin");

@@ -149,8 +149,8 @@ impl<'a> Trainer<'a> {
             self.loss.take(),
         )?;
         let labels = rows.encode_labels(classes.as_ref(), Some(&*loss))?;
-        let mut settings =
-            Settings { objective: name, ..self.params.resolve(&Shape { rows: labels.len() }) };
+        let shape = Shape { rows: labels.len(), columns: rows.table.width() };
+        let mut settings = Settings { objective: name, ..self.params.resolve(&shape) };
 
         let (schema, mut notes) = Schema::learn(&rows.table, &settings.schema_options())?;
         let mut header =

@@ -29,7 +29,8 @@ pub(crate) fn best_subset<S: Simd>(
     if levels < scanner.rule.max_cat_to_onehot {
         let order: Vec<u32> = present.collect();
         let found = scanner.singles(Gathered::new(cells, &order).cells(), missing, bar)?;
-        let levels = vec![order[found.cell]];
+        // The empty cell after the levels sets missing values alone against them all.
+        let levels = order.get(found.cell).copied().into_iter().collect();
         return Some(Subset { score: found.score, levels, with_missing: found.missing_left });
     }
 
@@ -98,7 +99,7 @@ impl Subset {
     }
 }
 
-/// Some cells in a new order, padded for the scan.
+/// Some cells in a new order, then at least one empty cell.
 struct Gathered {
     planes: Vec<f64>,
     len: usize,
@@ -106,7 +107,7 @@ struct Gathered {
 
 impl Gathered {
     fn new(cells: Cells<'_>, order: &[u32]) -> Self {
-        let len = order.len().next_multiple_of(CELL_ALIGNMENT);
+        let len = (order.len() + 1).next_multiple_of(CELL_ALIGNMENT);
         let mut planes = Vec::with_capacity(3 * len);
         for plane in [cells.g, cells.h, cells.rows].into_iter().filter(|plane| !plane.is_empty()) {
             planes.extend(order.iter().map(|&level| plane[level as usize]));

@@ -263,7 +263,10 @@ fn dataset<'a>(
         (Some(labels), _) => labels,
         (None, Some(name)) => take(name)?,
         (None, None) if header.is_empty() => return Err(content(path, "the rows have no labels")),
-        (None, None) => return Err(content(path, "name the column to predict with --target")),
+        (None, None) => {
+            let problem = format!("name the column of {} to predict with --target", path.display());
+            return Err(Error::Parameter(problem).into());
+        }
     };
     let mut data = Dataset::new(table, labels);
     if let Some(name) = target {

@@ -6,6 +6,7 @@ use super::{GrowPolicy, Params};
 pub(crate) struct Shape {
     /// The number of rows with positive weight.
     pub rows: usize,
+    pub columns: usize,
 }
 
 /// The learning rate times the number of rounds.
@@ -26,6 +27,11 @@ pub(super) fn max_depth(user: &Params) -> usize {
 pub(super) fn max_leaves(user: &Params, shape: &Shape) -> usize {
     let depth_is_limited = user.max_depth.unwrap_or(max_depth(user)) > 0;
     if depth_is_limited { 0 } else { (shape.rows.isqrt() / 4).clamp(8, 63) }
+}
+
+pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
+    let user_samples = user.colsample_bytree.or(user.colsample_bylevel).is_some();
+    if user_samples { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
 }
 
 pub(super) fn min_child_samples(shape: &Shape) -> usize {

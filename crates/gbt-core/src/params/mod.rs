@@ -67,7 +67,7 @@ parameters! {
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;
 
     /// The L2 penalty on leaf values.
-    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0, auto = 0.1;
+    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0, auto = 0.03;
 
     /// The L1 penalty on leaf values.
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;
@@ -85,7 +85,8 @@ parameters! {
     colsample_bylevel: f64 [SHARE] = 1.0;
 
     /// The share of its level's columns that a node may use.
-    colsample_bynode: f64 [SHARE] = 1.0;
+    colsample_bynode: f64 [SHARE] = 1.0,
+        auto("0.5 but at least 4 columns, or 1 if another share is set") = auto::by_node(user, shape);
 
     /// How splits are found.
     tree_method: TreeMethod = TreeMethod::Hist;
@@ -101,10 +102,10 @@ parameters! {
     max_cat_to_onehot: usize [at_least(1.0)] = 4;
 
     /// Otherwise fewer levels than this are set against the rest.
-    max_cat_threshold: usize [at_least(2.0)] = 64;
+    max_cat_threshold: usize [at_least(2.0)] = 64, auto = 8;
 
     /// What is added to reg_lambda to order those levels and score those splits.
-    cat_lambda: f64 [at_least(0.0)] = 0.0, auto = 10.0;
+    cat_lambda: f64 [at_least(0.0)] = 0.0, auto = 30.0;
 
     /// A level with fewer training rows than this counts as missing.
     min_category_samples: usize = 1, auto("1 to 10 by the rows") = auto::min_category_samples(shape);

@@ -60,7 +60,7 @@ def _is(value: Any, module: str, name: str) -> bool:
 def _array(values: Any) -> Array:
     if isinstance(values, np.ma.MaskedArray):
         wide = np.float64 if values.dtype.kind in "biuf" else object
-        return np.asarray(values.astype(wide).filled(np.nan))
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data.astype(wide))
     array = np.asarray(values)
     # NumPy turns the numbers of a mixed list into texts.
     mixed = array.dtype.kind == "U" and not isinstance(values, np.ndarray)

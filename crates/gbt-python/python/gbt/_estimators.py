@@ -140,7 +140,9 @@ class Classifier(_Estimator):
     def classes_(self) -> NDArray[Any]:
         """The labels, in the order of `predict_proba`'s columns."""
         labels = self._fitted().classes
-        return np.asarray(labels, self._label_dtype if isinstance(self._label_dtype, np.dtype) else None)
+        return np.asarray(
+            labels, self._label_dtype if isinstance(self._label_dtype, np.dtype) else None
+        )
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probability of each class, in the shape (n, K)."""
@@ -149,7 +151,7 @@ class Classifier(_Estimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's likeliest label."""
-        return self.classes_.take(self.predict_proba(X).argmax(axis=1))
+        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are predicted right."""
@@ -171,5 +173,7 @@ class Regressor(_Estimator):
         predicted = self.predict(X)
         labels = _aligned(y, predicted).astype(np.float64)
         mean = np.average(labels, weights=sample_weight)
-        error, spread = (np.average((labels - x) ** 2, weights=sample_weight) for x in (predicted, mean))
+        error, spread = (
+            np.average((labels - x) ** 2, weights=sample_weight) for x in (predicted, mean)
+        )
         return float(1 - error / spread) if spread else float(error == 0)

@@ -106,7 +106,7 @@ class Parameters:
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.
         reg_lambda : number, at least 0
-            The L2 penalty on leaf values. Default: 0.1; with the xgboost preset, 1.
+            The L2 penalty on leaf values. Default: 0.03; with the xgboost preset, 1.
         reg_alpha : number, at least 0
             The L1 penalty on leaf values. Default: 0.
         max_delta_step : number, at least 0
@@ -118,7 +118,8 @@ class Parameters:
         colsample_bylevel : number, above 0 and at most 1
             The share of its tree's columns that a level may use. Default: 1.
         colsample_bynode : number, above 0 and at most 1
-            The share of its level's columns that a node may use. Default: 1.
+            The share of its level's columns that a node may use. Default: 0.5 but at least 4
+            columns, or 1 if another share is set; with the xgboost preset, 1.
         tree_method : hist
             How splits are found. Default: hist.
         max_bin : whole number, at least 2 and at most 65000
@@ -131,9 +132,10 @@ class Parameters:
             A categorical column with fewer levels than this is split one level against the rest.
             Default: 4.
         max_cat_threshold : whole number, at least 2
-            Otherwise fewer levels than this are set against the rest. Default: 64.
+            Otherwise fewer levels than this are set against the rest. Default: 8; with the xgboost
+            preset, 64.
         cat_lambda : number, at least 0
-            What is added to reg_lambda to order those levels and score those splits. Default: 10.0;
+            What is added to reg_lambda to order those levels and score those splits. Default: 30.0;
             with the xgboost preset, 0.
         min_category_samples : whole number
             A level with fewer training rows than this counts as missing. Default: 1 to 10 by the

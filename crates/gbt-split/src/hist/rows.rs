@@ -30,14 +30,10 @@ struct RowList {
 }
 
 impl RowList {
-    /// Puts the rows whose flag is set in the root.
-    fn reset(&mut self, flags: impl ExactSizeIterator<Item = bool>) {
-        self.rows.resize(flags.len() + SLACK, 0);
-        let mut len = 0;
-        for (row, flag) in flags.enumerate() {
-            self.rows[len] = row as u16;
-            len += usize::from(flag);
-        }
+    /// Puts the first `len` rows in the root.
+    fn reset(&mut self, len: usize) {
+        self.rows.clear();
+        self.rows.extend((0..len + SLACK).map(|row| row as u16));
         self.nodes.clear();
         self.nodes.push(0..len as u32);
     }
@@ -69,13 +65,20 @@ impl<'a> Rows<'a> {
         let (rows, block_rows) = (self.matrix.rows(), self.matrix.block_rows());
         self.blocks.par_iter_mut().enumerate().for_each(|(index, block)| {
             let range = index * block_rows..rows.min((index + 1) * block_rows);
-            if let Some(sample) = sample {
-                block.sampled.reset(sample[range.clone()].iter().copied());
-                block.unsampled.reset(sample[range].iter().map(|sampled| !sampled));
-            } else {
-                block.sampled.reset(range.map(|_| true));
-                block.unsampled.reset(std::iter::empty());
-            }
+            block.sampled.reset(range.len());
+            block.unsampled.reset(0);
+            let Some(sample) = sample else { return };
+            let mut scratch = SCRATCH.take().unwrap_or_default();
+            scratch
+                .flags
+                .iter_mut()
+                .zip(&sample[range.clone()])
+                .for_each(|(flag, &is)| *flag = is.into());
+            let sampled = scratch.divide(simd::level(), &mut block.sampled.rows);
+            block.sampled.nodes[0].end = sampled as u32;
+            block.unsampled.rows.splice(.., block.sampled.rows[sampled..].iter().copied());
+            block.unsampled.nodes[0].end = (range.len() - sampled) as u32;
+            SCRATCH.set(Some(scratch));
         });
     }
 
@@ -103,8 +106,8 @@ impl<'a> Rows<'a> {
                 for list in [&mut block.sampled, &mut block.unsampled] {
                     let range = list.range(partition.node);
                     let rows = &mut list.rows[range.start..range.end + SLACK];
-                    let middle =
-                        (range.start + scratch.divide(simd::level(), rows, column, route)) as u32;
+                    scratch.set_flags(&rows[..range.len()], column, route);
+                    let middle = (range.start + scratch.divide(simd::level(), rows)) as u32;
                     list.nodes.extend([range.start as u32..middle, middle..range.end as u32]);
                 }
             }
@@ -178,20 +181,13 @@ thread_local! {
 }
 
 impl Scratch {
-    /// Moves the rows that go left to the front, keeping both sides in order, and counts them.
-    /// `rows` ends with [`SLACK`] others, which it leaves alone.
-    fn divide(
-        &mut self,
-        level: Level,
-        rows: &mut [u16],
-        column: BinColumn<'_>,
-        route: &Route<'_>,
-    ) -> usize {
+    /// Moves the flagged rows to the front, keeping both sides in order, and counts them. `rows`
+    /// ends with [`SLACK`] others, which it leaves alone.
+    fn divide(&mut self, level: Level, rows: &mut [u16]) -> usize {
         let len = rows.len() - SLACK;
         if len == 0 {
             return 0;
         }
-        self.set_flags(&rows[..len], column, route);
         let (flags, left, right) = (&self.flags[..], &mut self.left[..], &mut self.right[..]);
         let lefts = dispatch!(level, simd => compress(simd, rows, flags, left, right));
         rows[..lefts].copy_from_slice(&self.left[..lefts]);
@@ -206,6 +202,9 @@ impl Scratch {
                 .iter_mut()
                 .zip(rows)
                 .for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
+        }
+        if rows.is_empty() {
+            return;
         }
         let (flags, left) = (&mut self.flags[..], &route.left[..]);
         let common = left[usize::from(route.feature.common_bin)];
@@ -256,4 +255,29 @@ fn compress<S: Simd>(
         lefts += last.count_ones() as usize;
     }
     lefts - (last >> ((len - 1) % lanes + 1)).count_ones() as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use gbt_kernel::Key;
+
+    use super::*;
+
+    #[test]
+    fn every_level_divides_as_a_plain_partition_does() {
+        let mut scratch = Scratch::default();
+        for (len, level) in (0..150).flat_map(|len| simd::levels().map(move |level| (len, level))) {
+            let draw = |at: usize| Key::new(len as u64).child(at as u64).below(2) as u16;
+            scratch.flags[..len + SLACK]
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(flag, at)| *flag = draw(at));
+            let mut rows: Vec<u16> = (0..(len + SLACK) as u16).collect();
+            let (left, right): (Vec<u16>, Vec<u16>) =
+                rows[..len].iter().partition(|&&row| draw(row.into()) == 1);
+            let expected = [&left, &right, &rows[len..]].concat();
+            assert_eq!(scratch.divide(level, &mut rows), left.len());
+            assert_eq!(rows, expected);
+        }
+    }
 }

@@ -1,0 +1,216 @@
+//! The histogram finder against brute force on the raw values, in every layout of the bins.
+
+use std::collections::BTreeMap;
+
+use gbt_data::{BinnedMatrix, Codes};
+use gbt_kernel::{Key, with_threads};
+use gbt_split::{
+    GainRule, GradPair, Gradients, HistFinder, Partition, Query, Split, SplitFinder, Sums,
+};
+use gbt_table::{Column, Schema, SchemaOptions, Table};
+
+/// Columns of values, the first `categorical` of them categories.
+struct Case {
+    columns: Vec<Vec<f64>>,
+    categorical: usize,
+}
+
+/// `rows` values of which about `filled` are one of `levels` numbers or, rarely, missing.
+fn column(seed: u64, rows: usize, levels: usize, filled: f64, missing: f64) -> Vec<f64> {
+    let value = |row| match Key::new(seed).child(row) {
+        key if key.child(0).unit() >= filled => 0.0,
+        key if key.child(1).unit() < missing => f64::NAN,
+        key => 1.0 + key.below(levels) as f64 - (levels / 3) as f64,
+    };
+    (0..rows as u64).map(value).collect()
+}
+
+fn dense(rows: usize) -> Case {
+    let levels = [2, 6, 1, 3, 40, 200, 9];
+    let make = |at: usize| column(at as u64, rows, levels[at % 7], 1.0, 0.2 * (at % 2) as f64);
+    Case { columns: (0..40).map(make).collect(), categorical: 4 }
+}
+
+fn many_bins(rows: usize) -> Case {
+    let make = |(seed, levels)| column(seed, rows, levels, 1.0, 0.1);
+    Case { columns: [(0, 5), (1, 700), (2, 30)].map(make).into(), categorical: 1 }
+}
+
+fn sparse(rows: usize) -> Case {
+    let (levels, filled) = ([1, 1, 4], [0.3, 0.05, 0.005, 0.04, 1.0]);
+    let make = |at: usize| {
+        let filled = if at < 5 { filled[at] } else { filled[at % 4] };
+        column(at as u64, rows, levels[at % 3], filled, 0.1 * f64::from(at % 5 == 2))
+    };
+    Case { columns: (0..60).map(make).collect(), categorical: 3 }
+}
+
+/// A few rows have far more entries than the rest.
+fn ragged(rows: usize) -> Case {
+    let mut case = sparse(rows);
+    for (at, column) in case.columns.iter_mut().enumerate() {
+        column.iter_mut().skip(at % 2).step_by(997).for_each(|value| *value = 1.0);
+    }
+    case
+}
+
+fn sums(gradients: &Gradients, rows: impl IntoIterator<Item = usize>) -> Sums {
+    let sampled = |row: &usize| gradients.sample().is_none_or(|sample| sample[*row]);
+    rows.into_iter().filter(sampled).map(|row| gradients.row(row)).sum()
+}
+
+/// The highest gain over every threshold or every subset of levels, with missing on either side.
+fn best_gain(
+    case: &Case,
+    gradients: &Gradients,
+    rule: &GainRule,
+    rows: &[usize],
+    allowed: &[bool],
+) -> Option<f64> {
+    let (node, mut gains) = (sums(gradients, rows.iter().copied()), Vec::new());
+    for (index, column) in case.columns.iter().enumerate().filter(|&(index, _)| allowed[index]) {
+        let mut by_value = BTreeMap::<i64, Sums>::new();
+        for &row in rows.iter().filter(|&&row| !column[row].is_nan()) {
+            let group = by_value.entry(column[row] as i64).or_default();
+            *group = *group + sums(gradients, [row]);
+        }
+        let groups: Vec<Sums> = by_value.into_values().collect();
+        let missing = node - groups.iter().copied().sum();
+        let lefts: Vec<Sums> = if index < case.categorical {
+            let chosen = |set: usize| (0..groups.len()).filter(move |at| set >> at & 1 == 1);
+            (0..1 << groups.len()).map(|set| chosen(set).map(|at| groups[at]).sum()).collect()
+        } else {
+            (0..=groups.len()).map(|count| groups[..count].iter().copied().sum()).collect()
+        };
+        for left in lefts.iter().flat_map(|&left| [left, left + missing]) {
+            if rule.fills(left, 1) && rule.fills(node - left, 1) {
+                gains.push(rule.score(left) + rule.score(node - left) - rule.score(node));
+            }
+        }
+    }
+    gains.into_iter().filter(|&gain| gain > rule.gain_floor).reduce(f64::max)
+}
+
+/// Grows four levels, checking each node, and returns the layouts that were used.
+fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
+    let rows = case.columns[0].len();
+    let table = Table::from_columns(case.columns.iter().map(Column::new)).unwrap();
+    let categorical = (0..case.categorical).map(|at| at.to_string()).collect();
+    let (schema, _) =
+        Schema::learn(&table, &SchemaOptions { categorical, ..Default::default() }).unwrap();
+    let gbt_table::Features::Dense(features) = schema.bind(&table).unwrap() else { unreachable!() };
+    let matrix = BinnedMatrix::new(&schema, &table, 1024).unwrap();
+
+    let pair = |row: usize| {
+        let effect = |(at, column): (usize, &Vec<f64>)| match column[row] {
+            value if value.is_nan() => 0.4,
+            value => (value * (at + 1) as f64).sin() * 0.3,
+        };
+        let key = Key::new(77).child(row as u64);
+        GradPair::new(
+            case.columns.iter().enumerate().map(effect).sum::<f64>() + key.unit(),
+            0.5 + key.child(0).unit(),
+        )
+    };
+    let sample = sample.then(|| (0..rows).map(|row| Key::new(row as u64).unit() < 0.7).collect());
+    let mut gradients = Gradients::default();
+    gradients.round(&(0..rows).map(pair).collect::<Vec<_>>(), sample, rule).unwrap();
+    assert_eq!(gradients.total(), sums(&gradients, 0..rows));
+
+    let mut finder = HistFinder::new(&matrix);
+    finder.start_tree(&gradients).unwrap();
+    let (mut nodes, mut open, mut leaves) = (vec![(0..rows).collect::<Vec<_>>()], 0..1, Vec::new());
+    for depth in 0..4 {
+        let allowed: Vec<bool> =
+            (0..case.columns.len()).map(|at| at % 4 != depth || depth == 0).collect();
+        let by_position: Vec<bool> =
+            finder.columns().iter().map(|&column| allowed[column]).collect();
+        let query = |node: usize| {
+            let mut query = Query::new(node, sums(&gradients, nodes[node].iter().copied()));
+            query.allowed = Some(&by_position[..]);
+            query
+        };
+        let queries: Vec<_> = open.clone().map(query).collect();
+        let splits: Vec<Option<Split>> = finder.find(&gradients, rule, &queries).unwrap();
+        let mut partitions = Vec::new();
+        for (node, split) in open.clone().zip(&splits) {
+            let truth = best_gain(case, &gradients, rule, &nodes[node], &allowed);
+            let Some(split) = split else {
+                assert_eq!(truth, None);
+                leaves.push(node);
+                continue;
+            };
+            assert!(
+                (split.gain / truth.unwrap() - 1.0).abs() < 1e-9,
+                "{split:?} against {truth:?}"
+            );
+            let mut values = vec![0.0; rows];
+            features.read(split.column, 0, &mut values);
+            let goes_left = |row: &usize| {
+                if values[*row].is_nan() {
+                    split.missing_left
+                } else {
+                    split.condition.holds(values[*row])
+                }
+            };
+            let (left, right): (Vec<usize>, _) = nodes[node].iter().copied().partition(goes_left);
+            assert_eq!(split.left, sums(&gradients, left.iter().copied()));
+            partitions.push(Partition { node, split, left: nodes.len() });
+            nodes.extend([left, right]);
+        }
+        finder.partition(&partitions).unwrap();
+        open = open.end..nodes.len();
+    }
+    assert!(nodes.len() > 8, "the case is too easy");
+
+    let leaves: Vec<_> = leaves.into_iter().chain(open).map(|node| (node, node as f64)).collect();
+    let mut scores = vec![0.0; rows];
+    finder.add_leaf_values(&leaves, &mut scores).unwrap();
+    assert!(
+        leaves.iter().all(|&(node, value)| nodes[node].iter().all(|&row| scores[row] == value))
+    );
+
+    let layout = |panel: &gbt_data::Panel| match panel.codes {
+        Codes::Bytes { .. } => "bytes",
+        Codes::Words { .. } => "words",
+        Codes::Ragged { .. } => "ragged",
+    };
+    matrix.panels().iter().map(layout).collect()
+}
+
+fn check_all(make: fn(usize) -> Case) -> Vec<&'static str> {
+    let (plain, mut counted, mut clipped) = <(GainRule, GainRule, GainRule)>::default();
+    counted.min_child_rows = 5;
+    (clipped.alpha, clipped.max_delta_step, clipped.lambda) = (0.5, 3.0, 0.0);
+    let runs = [
+        (400, 1, &plain, false),
+        (400, 2, &clipped, true),
+        (9000, 3, &plain, true),
+        (9000, 2, &counted, false),
+        (35_000, 5, &plain, false),
+    ];
+    let run = |(rows, threads, rule, sample)| {
+        with_threads(Some(threads), || check(&make(rows), rule, sample)).unwrap()
+    };
+    runs.into_iter().flat_map(run).collect()
+}
+
+#[test]
+fn dense_columns() {
+    assert!(check_all(dense).contains(&"bytes"));
+}
+
+#[test]
+fn columns_with_over_256_bins() {
+    assert!(check_all(many_bins).contains(&"words"));
+}
+
+#[test]
+fn sparse_columns() {
+    assert!(check_all(sparse).iter().all(|&layout| layout != "bytes"));
+}
+
+#[test]
+fn rows_of_very_different_lengths() {
+    assert!(check_all(ragged).contains(&"ragged"));
+}
