@@ -1,6 +1,6 @@
 //! A loss of your own: Poisson regression for counts, in a few lines of the public API.
 //!
-//!     cargo run --release --example custom_loss
+//!     cargo run --release -p gbt --example custom_loss
 
 use gbt::math::exp;
 use gbt::{Dataset, GradPair, Link, Model, Params, PointwiseLoss, Table, Trainer};

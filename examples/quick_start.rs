@@ -1,6 +1,6 @@
 //! Trains on a CSV file, saves the model, and predicts with it.
 //!
-//!     cargo run --release --example quick_start
+//!     cargo run --release -p gbt --example quick_start
 
 use std::path::Path;
 

@@ -1,11 +1,5 @@
-//! The model file.
-//!
-//! | Bytes | Contents |
-//! |---|---|
-//! | 8 | `89 47 42 54 0d 0a 1a 0a`: "GBT" among bytes that a text transfer would change |
-//! | 4 | The format version, little-endian |
-//! | any | MessagePack: a map of `header` and `trees`, with every field under its name |
-//! | 4 | The CRC-32 of all that comes before, little-endian |
+//! The model file: a signature, a version, MessagePack with every field under its name, and a
+//! checksum. `docs/model-format.md` has the layout.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -19,6 +13,7 @@ use crate::{Error, Header, Model, Tree, write_atomically};
 /// The version of the file format that this build writes. It reads this and every earlier one.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// "GBT" among bytes that a transfer as text would change.
 const MAGIC: &[u8; 8] = b"\x89GBT\r\n\x1a\n";
 
 /// Several times the nesting of any model.
