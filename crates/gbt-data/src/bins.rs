@@ -56,6 +56,41 @@ impl Bins {
             self.cuts.partition_point(|&cut| cut < value) as u16
         }
     }
+
+    pub(crate) fn bin_each(&self, values: &[f64], out: &mut [u16]) {
+        out.iter_mut().zip(values).for_each(|(bin, &value)| *bin = self.bin(value));
+    }
+
+    /// How many of `values`, which ascend with NaNs last, are in each bin in turn, and then how
+    /// many are missing.
+    pub(crate) fn sizes(&self, mut values: &[f64]) -> impl Iterator<Item = usize> {
+        (0..=self.present).map(move |bin| {
+            let top = if self.categorical {
+                bin as f64
+            } else {
+                *self.cuts.get(bin).unwrap_or(&f64::INFINITY)
+            };
+            let size = if bin < self.present { count_up_to(values, top) } else { values.len() };
+            values = &values[size..];
+            size
+        })
+    }
+
+    /// [`bin_each`](Self::bin_each) for values that ascend with NaNs last.
+    pub(crate) fn bin_sorted(&self, values: &[f64], mut out: &mut [u16]) {
+        for (size, bin) in self.sizes(values).zip(0..) {
+            out.split_off_mut(..size).unwrap_or_default().fill(bin);
+        }
+    }
+}
+
+/// How many of the ascending `values` are at most `top`. Few usually are, so it looks near first.
+pub(crate) fn count_up_to(values: &[f64], top: f64) -> usize {
+    let mut reach = 64;
+    while values.get(reach).is_some_and(|&value| value <= top) {
+        reach *= 2;
+    }
+    values[..reach.min(values.len())].partition_point(|&value| value <= top)
 }
 
 const FAN_OUT: usize = 16;
@@ -77,8 +112,7 @@ impl<'a> BinSearch<'a> {
 
     pub fn apply(&self, level: simd::Level, values: &[f64], out: &mut [u16]) {
         if self.bins.categorical || self.bins.cuts.len() >= FAN_OUT * FAN_OUT {
-            out.iter_mut().zip(values).for_each(|(bin, &value)| *bin = self.bins.bin(value));
-            return;
+            return self.bins.bin_each(values, out);
         }
         let missing = self.bins.present;
         dispatch!(level, simd => for (bin, &value) in out.iter_mut().zip(values) {

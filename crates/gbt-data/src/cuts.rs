@@ -15,7 +15,8 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    fn new(bins: Bins, mut sizes: Vec<usize>, missing: usize) -> Self {
+    /// `sizes` has the number of rows in each bin of present values.
+    pub fn new(bins: Bins, mut sizes: Vec<usize>, missing: usize) -> Self {
         sizes.push(missing);
         let common = (0..sizes.len()).rev().max_by_key(|&bin| sizes[bin]).unwrap_or(0);
         Self {
@@ -54,6 +55,18 @@ struct Ranked<'a> {
     zeros: Range<usize>,
 }
 
+/// An integer that orders as `value` does, with −0 as 0 and NaN last.
+#[inline]
+pub(crate) fn sort_key(value: f64) -> i64 {
+    if value.is_nan() { i64::MAX } else { flip((value + 0.0).to_bits() as i64) }
+}
+
+/// The inverse of [`sort_key`].
+#[inline]
+pub(crate) fn from_sort_key(key: i64) -> f64 {
+    f64::from_bits(flip(key) as u64)
+}
+
 /// Maps a float's bits to an integer of the same order, and back.
 fn flip(bits: i64) -> i64 {
     bits ^ ((bits >> 63) as u64 >> 1) as i64
@@ -64,8 +77,8 @@ impl<'a> Ranked<'a> {
         let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
         let mut present = 0;
         for at in 0..keys.len() {
-            let value = f64::from_bits(keys[at] as u64) + 0.0;
-            keys[present] = flip(value.to_bits() as i64);
+            let value = f64::from_bits(keys[at] as u64);
+            keys[present] = sort_key(value);
             present += usize::from(!value.is_nan());
         }
         let keys = &mut keys[..present];
@@ -87,7 +100,7 @@ impl<'a> Ranked<'a> {
     }
 
     fn at(&self, rank: usize) -> f64 {
-        f64::from_bits(flip(self.key(rank)) as u64)
+        from_sort_key(self.key(rank))
     }
 
     /// The ranks that have the same value as `rank`.
@@ -138,7 +151,7 @@ fn even_shares(ranked: &Ranked<'_>, budget: usize) -> Vec<usize> {
 }
 
 /// A threshold `t` with `low ≤ t < high`, near their middle, and one that `f32` holds if any does.
-fn between(low: f64, high: f64) -> f64 {
+pub fn between(low: f64, high: f64) -> f64 {
     let finite =
         |value: f64| if value.is_finite() { value } else { value.signum() * f32::MAX as f64 };
     let middle = finite(low).midpoint(finite(high));

@@ -19,6 +19,11 @@ pub(crate) fn block_rows(rows: usize) -> usize {
     rows.div_ceil(blocks).max(1)
 }
 
+/// The rows of each block.
+pub(crate) fn ranges(rows: usize, block_rows: usize) -> Vec<std::ops::Range<usize>> {
+    (0..rows).step_by(block_rows).map(|start| start..rows.min(start + block_rows)).collect()
+}
+
 /// The columns that can be split, each with its form.
 pub(crate) fn features(censuses: Vec<(usize, Census)>, rows: usize) -> Vec<Feature> {
     let censuses: Vec<_> = censuses.into_iter().filter(|(_, census)| census.others > 0).collect();

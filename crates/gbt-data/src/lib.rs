@@ -4,6 +4,9 @@
 //! rows, to partition nodes, and by row in [`Panel`]s, to build histograms. The layout follows the
 //! content, so a mostly zero table costs only its other cells whether it came sparse or dense.
 //!
+//! [`SortedBlocks`] holds the values themselves, each column sorted once, for exact splits and for
+//! proposing bins from weighted quantiles.
+//!
 //! ```
 //! use gbt_data::BinnedMatrix;
 //! use gbt_table::{Schema, Table};
@@ -19,14 +22,20 @@
 
 mod bins;
 mod columns;
+mod csc;
 mod cuts;
 mod dense;
 mod layout;
 mod matrix;
 mod panel;
+mod propose;
+mod sorted;
 mod sparse;
 
 pub use bins::Bins;
 pub use columns::{BinColumn, MAX_BLOCK_ROWS};
+pub use csc::CscBlock;
+pub use cuts::between;
 pub use matrix::{BinnedMatrix, Feature, MAX_BINS};
 pub use panel::{CELL_ALIGNMENT, Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel, Slot};
+pub use sorted::{SortedBlocks, SortedColumn};

@@ -1,11 +1,9 @@
-use std::ops::Range;
-
 use gbt_table::{Error, Features, Schema, Table};
 use rayon::prelude::*;
 
 use crate::columns::{ColumnBlock, Store};
 use crate::sparse::Transposed;
-use crate::{BinColumn, Bins, CELL_ALIGNMENT, Panel, dense, layout};
+use crate::{BinColumn, Bins, CELL_ALIGNMENT, CscBlock, Panel, SortedBlocks, dense, layout};
 
 /// The most bins that a numeric column can have.
 pub const MAX_BINS: usize = gbt_table::MAX_LEVELS;
@@ -59,10 +57,7 @@ impl BinnedMatrix {
     pub fn new(schema: &Schema, table: &Table<'_>, max_bin: usize) -> Result<Self, Error> {
         let (rows, max_bin) = (table.rows(), max_bin.clamp(2, MAX_BINS));
         let block_rows = layout::block_rows(rows);
-        let ranges: Vec<Range<usize>> = (0..rows)
-            .step_by(block_rows)
-            .map(|start| start..rows.min(start + block_rows))
-            .collect();
+        let ranges = layout::ranges(rows, block_rows);
         let (features, blocks): (_, Vec<_>) = match schema.bind(table)? {
             Features::Dense(table) => {
                 let features =
@@ -78,11 +73,34 @@ impl BinnedMatrix {
                 (features, blocks)
             }
         };
+        Ok(Self::with_panels(rows, block_rows, features, blocks))
+    }
+
+    /// Bins `sorted` by `bins`, which [`SortedBlocks::propose`] gave for it.
+    pub fn from_sorted(sorted: &SortedBlocks, bins: &[Bins]) -> Self {
+        let census = |(position, bins): (usize, &Bins)| {
+            (sorted.columns()[position].column, sorted.census(position, bins))
+        };
+        let features =
+            layout::features(bins.par_iter().enumerate().map(census).collect(), sorted.rows());
+        let sources: Vec<_> =
+            sorted.columns().iter().map(|column| column.implied).enumerate().collect();
+        let bin = |block: &CscBlock| block.bin(&features, &sources, Bins::bin_sorted);
+        let blocks = sorted.blocks().par_iter().map(bin).collect();
+        Self::with_panels(sorted.rows(), sorted.block_rows(), features, blocks)
+    }
+
+    fn with_panels(
+        rows: usize,
+        block_rows: usize,
+        features: Vec<Feature>,
+        blocks: Vec<ColumnBlock>,
+    ) -> Self {
         let (bytes, words) = layout::panels(&features, rows);
         let bytes = bytes.par_iter().map(|members| Panel::of_bytes(members, &features, &blocks));
         let words = words.par_iter().map(|members| Panel::of_words(members, &features, &blocks));
         let panels = bytes.chain(words).collect();
-        Ok(Self { rows, block_rows, features, blocks, panels })
+        Self { rows, block_rows, features, blocks, panels }
     }
 
     /// The number of rows.

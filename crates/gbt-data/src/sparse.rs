@@ -7,27 +7,20 @@ use gbt_kernel::Buffer;
 use gbt_table::SparseFeatures;
 use rayon::prelude::*;
 
-use crate::Feature;
-use crate::columns::{ColumnBlock, Store};
+use crate::columns::ColumnBlock;
 use crate::cuts::Census;
+use crate::{Bins, CscBlock, Feature};
 
 /// A sparse table turned column by column, in blocks of rows.
 pub(crate) struct Transposed {
     /// The columns that have an entry. Blocks number columns by their position here.
-    used: Vec<usize>,
-    blocks: Vec<Block>,
-    absent: f64,
+    pub used: Vec<usize>,
+    pub blocks: Vec<CscBlock>,
+    pub absent: f64,
 }
 
-struct Block {
-    len: usize,
-    starts: Vec<usize>,
-    rows: Buffer<u16>,
-    values: Buffer<f64>,
-}
-
-impl Block {
-    fn new(
+impl CscBlock {
+    fn transpose(
         table: &SparseFeatures<'_>,
         range: Range<usize>,
         positions: &[u32],
@@ -51,11 +44,6 @@ impl Block {
         });
         Self { len: range.len(), starts, rows, values }
     }
-
-    fn column(&self, position: usize) -> (&[u16], &[f64]) {
-        let entries = self.starts[position]..self.starts[position + 1];
-        (&self.rows[entries.clone()], &self.values[entries])
-    }
 }
 
 impl Transposed {
@@ -69,7 +57,9 @@ impl Transposed {
         let used: Vec<usize> = (0..width).filter(|&column| seen[column].load(Relaxed)).collect();
         let mut positions = vec![0; width];
         used.iter().zip(0..).for_each(|(&column, position)| positions[column] = position);
-        let block = |range: &Range<usize>| Block::new(table, range.clone(), &positions, used.len());
+        let block = |range: &Range<usize>| {
+            CscBlock::transpose(table, range.clone(), &positions, used.len())
+        };
         let blocks = ranges.par_iter().map(block).collect();
         Self { used, blocks, absent: table.absent() }
     }
@@ -86,26 +76,11 @@ impl Transposed {
 
     pub fn into_blocks(self, features: &[Feature]) -> Vec<ColumnBlock> {
         let position = |feature: &Feature| self.used.partition_point(|&at| at < feature.column);
-        let positions: Vec<usize> = features.iter().map(position).collect();
-        let bin_block = |source: Block| {
-            let (mut block, mut bins) =
-                (ColumnBlock::new(source.len, features), vec![0; source.len]);
-            for (feature, &position) in features.iter().zip(&positions) {
-                let (rows, values) = source.column(position);
-                let entries = rows.iter().zip(values).map(|(&row, &v)| (row, feature.bins.bin(v)));
-                let absent_bin = feature.bins.bin(self.absent);
-                if matches!(feature.store, Store::Bits | Store::Listed)
-                    && absent_bin == feature.common_bin
-                {
-                    block.push_some(feature, entries);
-                } else {
-                    bins.fill(absent_bin);
-                    entries.for_each(|(row, bin)| bins[usize::from(row)] = bin);
-                    block.push_all(feature, &bins);
-                }
-            }
-            block
-        };
-        self.blocks.into_par_iter().map(bin_block).collect()
+        let sources: Vec<_> =
+            features.iter().map(|feature| (position(feature), self.absent)).collect();
+        self.blocks
+            .into_par_iter()
+            .map(|block| block.bin(features, &sources, Bins::bin_each))
+            .collect()
     }
 }
