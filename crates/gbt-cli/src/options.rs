@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use gbt::io::{DateOrder, Format};
+use gbt::io::{DateOrder, EmptyRows, Format};
 use gbt::params::{Kind, SPECS, Spec};
 use gbt::{Files, Params, Value};
 
@@ -40,6 +40,10 @@ pub struct DataOptions {
     /// The text's encoding, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     encoding: Option<String>,
+
+    /// skip or keep rows whose every cell is empty [default: skip, but predict asks]
+    #[arg(long, value_name = "ACTION", help_heading = "Reading")]
+    empty_rows: Option<EmptyRows>,
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -56,7 +60,7 @@ impl DataOptions {
         (files.target, files.weight, files.ignore) = (self.target, weight, self.ignore);
         (files.read.format, files.read.delimiter) = (self.format, self.delimiter);
         (files.read.decimal, files.read.date_order) = (self.decimal, self.date_order);
-        files.read.encoding = self.encoding;
+        (files.read.encoding, files.read.empty_rows) = (self.encoding, self.empty_rows);
         files
     }
 }
@@ -138,13 +142,15 @@ pub fn check_output<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), Failure> {
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let is_output = |input: &PathBuf| {
-        output.is_file()
-            && input.is_file()
-            && same_file::is_same_file(input, output).unwrap_or(false)
+    // Comparing opens both, which a pipe must be spared.
+    let is_same = |input: &Path, other: &Path| {
+        let is_plain = |path: &Path| path.is_file() || path.is_dir();
+        is_plain(input) && is_plain(other) && same_file::is_same_file(input, other).unwrap_or(false)
     };
-    let problem = if inputs.into_iter().any(is_output) {
-        "it is an input of this command"
+    let is_read =
+        |input: &PathBuf| is_same(input, output) || is_same(input, folder.unwrap_or(".".as_ref()));
+    let problem = if inputs.into_iter().any(is_read) {
+        "it is an input of this command, or in a folder that is"
     } else if output.is_dir() {
         "it is a folder"
     } else if folder.is_some_and(|folder| !folder.is_dir()) {

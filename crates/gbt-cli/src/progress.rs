@@ -24,8 +24,8 @@ impl Progress {
                 std::process::exit(INTERRUPTED.into());
             }
         });
-        let bar = ProgressBar::new_spinner().with_message("reading and binning");
-        bar.tick();
+        let bar = ProgressBar::new_spinner().with_message("preparing");
+        bar.enable_steady_tick(std::time::Duration::from_millis(100));
         Self(bar)
     }
 

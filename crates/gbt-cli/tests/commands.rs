@@ -109,6 +109,25 @@ fn columns_match_by_name_and_classes_come_back_as_inert_text() {
 }
 
 #[test]
+fn predictions_line_up_with_the_rows() {
+    let folder = Folder::new();
+    folder.write("train.csv", "0,1,y\n1,2,0.5\n,,\n3,4,1.5\n5,6,7.5\n");
+    folder.run("train train.csv --target y");
+    std::fs::create_dir(folder.0.path().join("new")).unwrap();
+    folder.write("new/rows.csv", "0,1\n1,2\n,\n\n3,4\n");
+    folder.assert_fails("predict model.gbt new", 1, "rows.csv, line 3: every cell is empty");
+    folder.assert_fails("predict model.gbt new --output new/rows.csv", 1, "in a folder that is");
+    for (action, lines) in [("skip", 3), ("keep", 4)] {
+        assert_eq!(
+            folder.run(&format!("predict model.gbt new --empty-rows {action}")).lines().count(),
+            lines
+        );
+    }
+    folder.write("trailing.csv", "0,1\n1,2\n,\n,\n");
+    assert_eq!(folder.run("predict model.gbt trailing.csv").lines().count(), 2);
+}
+
+#[test]
 fn libsvm_files_of_any_width_fit_the_model() {
     let folder = Folder::new();
     folder.write("train.svm", &"+1 1:1 7:2\n-1 2:1\n".repeat(20));

@@ -3,16 +3,15 @@
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::dispatch;
-use gbt_data::BinnedMatrix;
 use gbt_kernel::{Buffer, Key, simd};
 use gbt_model::Tree;
 use gbt_objective::{GradPair, Loss, Targets};
-use gbt_split::{BadGradient, Gradients, HistFinder, SplitFinder};
+use gbt_split::{BadGradient, Gradients, SplitFinder};
 use rayon::prelude::*;
 
 use crate::dataset::Rows;
 use crate::grow::grow;
-use crate::params::{Settings, TreeMethod};
+use crate::params::Settings;
 use crate::{Error, Part, sampling};
 
 /// Scores for one call of the loss, which stay in the first-level cache.
@@ -20,8 +19,8 @@ const BATCH_SCORES: usize = 1024;
 const TASK_BATCHES: usize = 8;
 
 /// What growing one tree at a time needs.
-struct Grower<'a> {
-    finder: Box<dyn SplitFinder + 'a>,
+struct Grower {
+    finder: Box<dyn SplitFinder>,
     gradients: Gradients,
 }
 
@@ -35,27 +34,23 @@ pub(crate) struct Booster<'a> {
     scores: Buffer<f64>,
     /// In the same order.
     pairs: Buffer<GradPair>,
-    growers: Vec<Grower<'a>>,
+    growers: Vec<Grower>,
     columns: usize,
 }
 
 impl<'a> Booster<'a> {
     pub fn new(
-        method: TreeMethod,
-        matrix: &'a BinnedMatrix,
+        finders: Vec<Box<dyn SplitFinder>>,
         rows: &'a Rows<'a>,
         labels: &'a [f64],
         loss: &'a dyn Loss,
         start: &'a [f64],
     ) -> Self {
-        let grower = |_| match method {
-            TreeMethod::Hist => Grower {
-                finder: Box::new(HistFinder::new(matrix)),
-                gradients: Gradients::default(),
-            },
+        let grower = |finder: Box<dyn SplitFinder>| Grower {
+            gradients: Gradients::new(finder.wide_gradients()),
+            finder,
         };
-        let growers: Vec<_> =
-            (0..start.len().min(rayon::current_num_threads())).map(grower).collect();
+        let growers: Vec<_> = finders.into_iter().map(grower).collect();
         let (len, columns) = (labels.len() * start.len(), growers[0].finder.columns().len());
         let (scores, pairs) = (Buffer::zeroed(len), Buffer::zeroed(len));
         Self { rows, targets: rows.targets(labels), loss, start, scores, pairs, growers, columns }
@@ -75,7 +70,7 @@ impl<'a> Booster<'a> {
         let outputs = self.scores.chunks_mut(count).zip(self.pairs.chunks(count)).enumerate();
         let outputs = Mutex::new(outputs);
         let next = || outputs.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = |Grower { finder, gradients }: &mut Grower<'_>| {
+        let work = |Grower { finder, gradients }: &mut Grower| {
             let tree = |(output, (scores, pairs)): (usize, (&mut [f64], &[GradPair]))| {
                 let key = key.child(output as u64);
                 let nodes = gradients

@@ -15,7 +15,7 @@ use gbt_split::{
 
 use crate::params::Settings;
 use crate::sampling::{ColumnSampler, Draw};
-use crate::{GrowPolicy, Preset};
+use crate::{GrowPolicy, Preset, TreeMethod};
 
 /// Leaf-wise growth runs ahead by at most this share of the splits that are left.
 const LOOK_AHEAD: usize = 4;
@@ -38,6 +38,11 @@ impl Settings {
         rule.category_lambda = self.cat_lambda;
         rule.ties = if self.preset == Preset::XGBoost { Ties::XGBoost } else { Ties::Balanced };
         rule
+    }
+
+    /// XGBoost's exact method grows past γ and then prunes, so a weak split above a strong one stays.
+    fn prunes_afterwards(&self) -> bool {
+        self.preset == Preset::XGBoost && self.tree_method == TreeMethod::Exact
     }
 }
 
@@ -98,7 +103,8 @@ pub(crate) fn grow(
     loop {
         let (plan, known) = (growth.plan(), growth.nodes.len());
         if plan.undivided.is_empty() {
-            return growth.finish(&plan.turns, scores);
+            let turns = growth.prune(plan.turns);
+            return growth.finish(&turns, scores);
         }
         growth.divide(&plan.undivided)?;
         if !plan.full {
@@ -129,7 +135,9 @@ impl Growth<'_> {
         for (query, split) in
             queries.iter().zip(self.finder.find(self.gradients, &self.rule, &queries)?)
         {
-            self.nodes[query.node].split = split.filter(|split| split.gain >= self.settings.gamma);
+            self.nodes[query.node].split = split.filter(|split| {
+                split.gain >= self.settings.gamma || self.settings.prunes_afterwards()
+            });
         }
         Ok(())
     }
@@ -178,6 +186,18 @@ impl Growth<'_> {
         ids.iter().enumerate().for_each(|(at, &id)| self.nodes[id].left = Some(first + 2 * at));
         self.nodes.extend(children);
         Ok(())
+    }
+
+    /// Drops, from the bottom up, each split that gains less than γ and has only leaves below it.
+    fn prune(&self, mut turns: Vec<NodeId>) -> Vec<NodeId> {
+        let mut stays = vec![false; self.nodes.len()];
+        for &id in turns.iter().rev() {
+            let node = &self.nodes[id];
+            stays[id] = node.split.as_ref().is_some_and(|split| split.gain >= self.settings.gamma)
+                || node.left.is_some_and(|left| stays[left] || stays[left + 1]);
+        }
+        turns.retain(|&id| stays[id]);
+        turns
     }
 
     fn finish(mut self, turns: &[NodeId], scores: &mut [f64]) -> Result<Vec<Node>, FinderError> {

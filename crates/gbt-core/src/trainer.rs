@@ -1,17 +1,17 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use gbt_data::BinnedMatrix;
 use gbt_model::{Header, Model, Tree};
 use gbt_objective::{Loss, Metric, Targets};
-use gbt_table::{Schema, SchemaOptions};
+use gbt_split::{FinderError, SplitFinder};
+use gbt_table::{Schema, SchemaOptions, Table};
 
 use crate::booster::Booster;
 use crate::evaluate::{MeanLoss, named};
-use crate::params::{Settings, Shape};
+use crate::params::{Settings, Shape, quantile};
 use crate::task::Objective;
 use crate::validation::Validation;
-use crate::{Curve, Dataset, Error, Params, blocked};
+use crate::{Curve, Dataset, Error, Params, blocked, finders};
 
 /// Trains a model. [`Trainer`] offers more.
 ///
@@ -50,6 +50,8 @@ pub struct Training {
     pub notes: Vec<String>,
 }
 
+type MakeFinder<'a> =
+    Box<dyn FnOnce(&Schema, &Table<'_>) -> Result<Box<dyn SplitFinder>, FinderError> + Send + 'a>;
 type Callback<'a> = Box<dyn FnMut(&Round<'_>) -> ControlFlow<()> + Send + 'a>;
 
 /// One training run, with its validation sets, callbacks, and custom loss and metrics.
@@ -72,6 +74,7 @@ type Callback<'a> = Box<dyn FnMut(&Round<'_>) -> ControlFlow<()> + Send + 'a>;
 pub struct Trainer<'a> {
     params: Params,
     loss: Option<Arc<dyn Loss>>,
+    finder: Option<MakeFinder<'a>>,
     metrics: Vec<Arc<dyn Metric>>,
     validation: Vec<(String, Dataset<'a>)>,
     callbacks: Vec<Callback<'a>>,
@@ -81,7 +84,7 @@ impl<'a> Trainer<'a> {
     /// A run with these parameters.
     pub fn new(params: &Params) -> Self {
         let (metrics, validation, callbacks) = Default::default();
-        Self { params: params.clone(), loss: None, metrics, validation, callbacks }
+        Self { params: params.clone(), loss: None, finder: None, metrics, validation, callbacks }
     }
 
     /// The parameters.
@@ -92,6 +95,14 @@ impl<'a> Trainer<'a> {
     /// Minimises this loss in place of a built-in one.
     pub fn loss(self, loss: impl Loss + 'static) -> Self {
         Self { loss: Some(Arc::new(loss)), ..self }
+    }
+
+    /// Finds splits with what `make` makes of the training rows, in place of a `tree_method`.
+    pub fn finder<F: SplitFinder + 'static>(
+        self,
+        make: impl FnOnce(&Schema, &Table<'_>) -> Result<F, FinderError> + Send + 'a,
+    ) -> Self {
+        Self { finder: Some(Box::new(|schema, table| Ok(Box::new(make(schema, table)?)))), ..self }
     }
 
     /// Reports this metric too, after those in `eval_metric`.
@@ -124,6 +135,10 @@ impl<'a> Trainer<'a> {
     /// does not match `data`, and names it.
     pub fn train(self, data: &Dataset<'_>) -> Result<Training, Error> {
         self.params.check()?;
+        self.params.check_used()?;
+        if self.finder.is_some() && self.params.tree_method.is_some() {
+            return Err(Error::Parameter("give `tree_method` or a custom finder, not both".into()));
+        }
         if self.params.early_stopping_rounds.is_some_and(|rounds| rounds > 0)
             && self.validation.is_empty()
         {
@@ -138,9 +153,10 @@ impl<'a> Trainer<'a> {
             return Err(Error::Data("there are no columns to learn from".into()));
         }
         if let Some(weights) = rows.weights.as_mut().filter(|_| self.params.is_auto()) {
-            // Regularisation is in units of rows, so the weights' own scale must not matter.
-            let mean = Targets::new(weights).mean(|_, weight| weight);
-            weights.iter_mut().for_each(|weight| *weight /= mean);
+            // Regularisation is in units of rows, so the weights' own scale must not matter. The
+            // median is a typical row's weight even beside a huge one.
+            let median = quantile(&mut weights.clone(), 0.5);
+            weights.iter_mut().for_each(|weight| *weight /= median);
         }
         let Objective { name, loss, classes } = Objective::choose(
             data.task,
@@ -149,7 +165,7 @@ impl<'a> Trainer<'a> {
             self.loss.take(),
         )?;
         let labels = rows.encode_labels(classes.as_ref(), Some(&*loss))?;
-        let shape = Shape { rows: labels.len(), columns: rows.table.width() };
+        let shape = Shape::new(rows.table.width(), &labels, classes.is_some());
         let mut settings = Settings { objective: name, ..self.params.resolve(&shape) };
 
         let (schema, mut notes) = Schema::learn(&rows.table, &settings.schema_options())?;
@@ -161,9 +177,12 @@ impl<'a> Trainer<'a> {
 
         let metrics = self.all_metrics(&settings, &loss)?;
         let mut validation = Validation::new(&self.validation, &header, &*loss, metrics)?;
-        let matrix = BinnedMatrix::new(&header.schema, &rows.table, settings.max_bin)?;
-        let mut booster =
-            Booster::new(settings.tree_method, &matrix, &rows, &labels, &*loss, &header.start);
+        let trees_at_once = loss.outputs().min(rayon::current_num_threads());
+        let finders = match self.finder.take() {
+            Some(make) => vec![make(&header.schema, &rows.table)?],
+            None => finders::built_in(&settings, &header.schema, &rows.table, trees_at_once)?,
+        };
+        let mut booster = Booster::new(finders, &rows, &labels, &*loss, &header.start);
         let mut trees = self.boost(&settings, &mut booster, &mut validation)?;
         if !trees.is_empty() && trees.iter().all(|tree| tree.leaves() == 1) {
             notes.push(blocked::explain(&mut booster, &settings)?);

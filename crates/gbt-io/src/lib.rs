@@ -37,7 +37,7 @@ pub use crate::arrow::from_arrow;
 pub use crate::csv::MAX_CSV_COLUMNS;
 pub use crate::error::Error;
 pub use crate::lines::MAX_LINE_BYTES;
-pub use crate::options::{Columns, DateOrder, Format, ReadOptions};
+pub use crate::options::{Columns, DateOrder, EmptyRows, Format, ReadOptions};
 pub use crate::origin::Origin;
 use crate::source::Source;
 

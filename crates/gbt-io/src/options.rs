@@ -26,6 +26,8 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// The encoding of text that has no byte-order mark, such as `windows-1252`. UTF-8 by default.
     pub encoding: Option<String>,
+    /// What a CSV row of bare delimiters is. They are skipped by default.
+    pub empty_rows: Option<EmptyRows>,
 }
 
 impl ReadOptions {
@@ -120,6 +122,30 @@ impl FromStr for DateOrder {
             "dmy" => Ok(Self::DayFirst),
             "mdy" => Ok(Self::MonthFirst),
             _ => Err(invalid("--date-order", name, "dmy or mdy")),
+        }
+    }
+}
+
+/// What a CSV row of bare delimiters is. Spreadsheets write one for a gap, and pandas for a row
+/// whose every value is missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EmptyRows {
+    /// A gap, named `skip`.
+    Skip,
+    /// A row of missing values, named `keep`.
+    Keep,
+    /// An error, unless only such rows follow it. For when results must line up with the rows.
+    Refuse,
+}
+
+impl FromStr for EmptyRows {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.to_ascii_lowercase().as_str() {
+            "skip" => Ok(Self::Skip),
+            "keep" => Ok(Self::Keep),
+            _ => Err(invalid("--empty-rows", name, "skip or keep")),
         }
     }
 }

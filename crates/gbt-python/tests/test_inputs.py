@@ -81,7 +81,7 @@ def test_columns_match_by_name_and_categories_by_value(frame):
     model = fit(x, y)
     backwards = pd.CategoricalDtype(["York", "Unused", "Hull", "Bath"])
     for changed in [
-        x.iloc[:, ::-1].assign(extra=1),
+        x.iloc[:, ::-1].assign(extra=[1, "mixed"] * 1000),
         x.astype({"town": backwards, "new": "boolean"}),
         x.astype({"town": object, "new": object}),
         x.astype({"town": pd.ArrowDtype(pa.string())}),

@@ -1,4 +1,4 @@
-"""With few enough distinct values for a bin each, the xgboost preset grows XGBoost's trees."""
+"""The xgboost preset grows XGBoost's trees: for `hist`, where each value has a bin."""
 
 import numpy as np
 import pytest
@@ -34,3 +34,23 @@ def test_fits_and_importances_agree(sample, task, settings):
         scores = theirs.get_booster().get_score(importance_type=kind)
         expected = [scores.get(f"f{column}", 0) for column in range(6)]
         assert ours.model_.importance(kind) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("settings", [{}, {"gamma": 1.5}, {"reg_alpha": 0.5, "gamma": 0.3}])
+@pytest.mark.parametrize("task", ["squared", "logistic", "softmax"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_exact_agrees_on_unseen_rows(task, settings, weighted):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(3000, 7)).astype(np.float32)
+    x[:, 3], x[:, 4], x[:, 5] = np.round(x[:, 3] * 3), np.maximum(x[:, 4], 0), 1
+    y = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 3] / 3 + x[:, 4] + rng.normal(0, 0.5, 3000)
+    x[:, [1, 4, 5]] += np.where(rng.random((3000, 3)) < 0.1 + 0.1 * (y[:, None] > 0), np.nan, 0)
+    x[2900:, 0] = np.nan
+    y = {"squared": y, "softmax": np.digitize(y, [0, 1])}.get(task, (y > 0.5).astype(int))[:2000]
+    weights = rng.uniform(0.5, 2, 2000) if weighted else None
+    params = {"n_estimators": 8, "max_depth": 5, "tree_method": "exact"} | settings
+    kind = "Regressor" if task == "squared" else "Classifier"
+    ours = getattr(gbt, kind)(preset="xgboost", **params).fit(x[:2000], y, sample_weight=weights)
+    theirs = getattr(xgboost, "XGB" + kind)(**params).fit(x[:2000], y, sample_weight=weights)
+    margins = theirs.predict(x, output_margin=True)
+    assert ours.model_.predict(x, output="margin") == pytest.approx(margins, abs=1e-4)

@@ -64,7 +64,7 @@ pub struct Partition<'a> {
 /// For each tree the grow loop calls [`start_tree`](Self::start_tree), then [`find`](Self::find)
 /// and [`partition`](Self::partition) in turn on batches of nodes, and lastly
 /// [`add_leaf_values`](Self::add_leaf_values). The loop owns the order of growth, sampling and leaf
-/// values. A finder's results must not depend on how nodes are batched, or on threads.
+/// values. A node is asked about at most once, in the call after the one that made it. A finder's results must not depend on how nodes are batched, or on threads.
 ///
 /// # Errors
 ///
@@ -72,6 +72,11 @@ pub struct Partition<'a> {
 pub trait SplitFinder: Send {
     /// The schema's columns that can be split at all, ascending.
     fn columns(&self) -> Vec<usize>;
+
+    /// Whether gradients must always keep their full precision. See [`Gradients`].
+    fn wide_gradients(&self) -> bool {
+        false
+    }
 
     /// Puts every row in node 0. Rows outside the gradients' sample add to no sums, but still
     /// follow the splits.

@@ -44,8 +44,7 @@ impl std::iter::Sum for Sums {
 pub enum Ties {
     /// The threshold in the middle of the gap, and missing values to the heavier child.
     Balanced,
-    /// The first that XGBoost's scan meets. In a column that had no missing values in training
-    /// they still go to the heavier child.
+    /// The first that XGBoost's scans meet.
     XGBoost,
 }
 

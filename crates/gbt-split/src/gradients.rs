@@ -35,6 +35,7 @@ pub(crate) enum Packed<'a> {
 pub struct Gradients {
     narrow: Buffer<Narrow>,
     wide: Buffer<Wide>,
+    always_wide: bool,
     is_wide: bool,
     /// What one whole unit of each lane stands for.
     unit: Sums,
@@ -44,6 +45,11 @@ pub struct Gradients {
 }
 
 impl Gradients {
+    /// Empty gradients. If `always_wide`, they never round to the narrower, faster form.
+    pub fn new(always_wide: bool) -> Self {
+        Self { always_wide, ..Self::default() }
+    }
+
     /// Replaces the contents with `pairs`. Rows that `sample` marks false take no part in splits.
     ///
     /// # Errors
@@ -67,7 +73,8 @@ impl Gradients {
 
         let rows = pairs.len() as f64;
         let hessian_error = tally.coarse_h as f64 * self.unit.h;
-        self.is_wide = rule.counts_rows()
+        self.is_wide = self.always_wide
+            || rule.counts_rows()
             || tally.coarse_g as f64 > rows / 32.0
             || tally.size_g as f64 * self.unit.g < rows * largest_g / 128.0
             || hessian_error > rule.lambda.max(rule.min_child_weight) / 128.0;
@@ -99,6 +106,7 @@ impl Gradients {
     }
 
     /// One row's rounded derivatives.
+    #[inline]
     pub fn row(&self, row: usize) -> Sums {
         match self.packed() {
             Packed::Narrow(rows) => rows[row].unpack().times(self.unit),

@@ -1,7 +1,8 @@
 //! Finding the best split of a node. This crate knows gradients, never losses.
 //!
 //! A grow loop rounds one tree's derivatives into [`Gradients`], whose sums are exact, and asks a
-//! [`SplitFinder`] for splits under a [`GainRule`]. [`HistFinder`] is the histogram finder.
+//! [`SplitFinder`] for splits under a [`GainRule`]. The finders are [`HistFinder`],
+//! [`ApproxFinder`] with global proposals, and [`SortedFinder`] for exact splits or local proposals.
 //!
 //! ```
 //! use gbt_data::BinnedMatrix;
@@ -14,13 +15,15 @@
 //!
 //! let (rule, mut gradients) = (GainRule::default(), Gradients::default());
 //! gradients.round(&[1.0, 1.0, 1.0, -3.0].map(|g| GradPair::new(g, 1.0)), None, &rule)?;
-//! let mut finder = HistFinder::new(&matrix);
+//! let mut finder = HistFinder::new(matrix);
 //! finder.start_tree(&gradients)?;
 //! let splits = finder.find(&gradients, &rule, &[Query::new(0, gradients.total())])?;
 //! assert_eq!(splits[0].as_ref().unwrap().condition, Condition::AtMost(3.5));
 //! # Ok::<(), gbt_split::FinderError>(())
 //! ```
 
+mod approx;
+mod best;
 mod categories;
 mod finder;
 mod gain;
@@ -28,9 +31,12 @@ mod gradients;
 mod hist;
 mod lanes;
 mod scan;
+mod sorted;
 
+pub use approx::ApproxFinder;
 pub use finder::{FinderError, NodeId, Partition, Query, Split, SplitFinder};
 pub use gain::{GainRule, Sums, Ties};
 pub use gbt_kernel::GradPair;
 pub use gradients::{BadGradient, Gradients};
 pub use hist::HistFinder;
+pub use sorted::SortedFinder;

@@ -1,13 +1,15 @@
-//! The histogram finder against brute force on the raw values, in every layout of the bins.
+//! Every finder against brute force on the raw values, in every layout of the bins. There are
+//! candidates enough for every value, so all of them should be exact.
 
 use std::collections::BTreeMap;
 
-use gbt_data::{BinnedMatrix, Codes};
+use gbt_data::{BinnedMatrix, Codes, SortedBlocks};
 use gbt_kernel::{Key, with_threads};
 use gbt_split::{
-    GainRule, GradPair, Gradients, HistFinder, Partition, Query, Split, SplitFinder, Sums,
+    ApproxFinder, GainRule, GradPair, Gradients, HistFinder, Partition, Query, SortedFinder, Split,
+    SplitFinder, Sums,
 };
-use gbt_table::{Column, Schema, SchemaOptions, Table};
+use gbt_table::{Column, DenseFeatures, Schema, SchemaOptions, Table};
 
 /// Columns of values, the first `categorical` of them categories.
 struct Case {
@@ -91,7 +93,7 @@ fn best_gain(
     gains.into_iter().filter(|&gain| gain > rule.gain_floor).reduce(f64::max)
 }
 
-/// Grows four levels, checking each node, and returns the layouts that were used.
+/// Checks each finder, and returns the layouts that the bins had.
 fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
     let rows = case.columns[0].len();
     let table = Table::from_columns(case.columns.iter().map(Column::new)).unwrap();
@@ -117,8 +119,35 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
     gradients.round(&(0..rows).map(pair).collect::<Vec<_>>(), sample, rule).unwrap();
     assert_eq!(gradients.total(), sums(&gradients, 0..rows));
 
-    let mut finder = HistFinder::new(&matrix);
-    finder.start_tree(&gradients).unwrap();
+    let layout = |panel: &gbt_data::Panel| match panel.codes {
+        Codes::Bytes { .. } => "bytes",
+        Codes::Words { .. } => "words",
+        Codes::Ragged { .. } => "ragged",
+    };
+    let layouts = matrix.panels().iter().map(layout).collect();
+    let sorted = SortedBlocks::new(&schema, &table, 3000).unwrap();
+    let finders: [Box<dyn SplitFinder>; 4] = [
+        Box::new(HistFinder::new(matrix)),
+        Box::new(SortedFinder::exact(&sorted).unwrap()),
+        Box::new(SortedFinder::local(&sorted, 1024).unwrap()),
+        Box::new(ApproxFinder::new(sorted, 1024)),
+    ];
+    finders
+        .into_iter()
+        .for_each(|mut finder| grow(case, &features, &gradients, rule, &mut *finder));
+    layouts
+}
+
+/// Grows four levels, checking each node.
+fn grow(
+    case: &Case,
+    features: &DenseFeatures<'_>,
+    gradients: &Gradients,
+    rule: &GainRule,
+    finder: &mut dyn SplitFinder,
+) {
+    let rows = case.columns[0].len();
+    finder.start_tree(gradients).unwrap();
     let (mut nodes, mut open, mut leaves) = (vec![(0..rows).collect::<Vec<_>>()], 0..1, Vec::new());
     for depth in 0..4 {
         let allowed: Vec<bool> =
@@ -126,15 +155,15 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
         let by_position: Vec<bool> =
             finder.columns().iter().map(|&column| allowed[column]).collect();
         let query = |node: usize| {
-            let mut query = Query::new(node, sums(&gradients, nodes[node].iter().copied()));
+            let mut query = Query::new(node, sums(gradients, nodes[node].iter().copied()));
             query.allowed = Some(&by_position[..]);
             query
         };
         let queries: Vec<_> = open.clone().map(query).collect();
-        let splits: Vec<Option<Split>> = finder.find(&gradients, rule, &queries).unwrap();
+        let splits: Vec<Option<Split>> = finder.find(gradients, rule, &queries).unwrap();
         let mut partitions = Vec::new();
         for (node, split) in open.clone().zip(&splits) {
-            let truth = best_gain(case, &gradients, rule, &nodes[node], &allowed);
+            let truth = best_gain(case, gradients, rule, &nodes[node], &allowed);
             let Some(split) = split else {
                 assert_eq!(truth, None);
                 leaves.push(node);
@@ -154,7 +183,7 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
                 }
             };
             let (left, right): (Vec<usize>, _) = nodes[node].iter().copied().partition(goes_left);
-            assert_eq!(split.left, sums(&gradients, left.iter().copied()));
+            assert_eq!(split.left, sums(gradients, left.iter().copied()));
             partitions.push(Partition { node, split, left: nodes.len() });
             nodes.extend([left, right]);
         }
@@ -169,13 +198,6 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
     assert!(
         leaves.iter().all(|&(node, value)| nodes[node].iter().all(|&row| scores[row] == value))
     );
-
-    let layout = |panel: &gbt_data::Panel| match panel.codes {
-        Codes::Bytes { .. } => "bytes",
-        Codes::Words { .. } => "words",
-        Codes::Ragged { .. } => "ragged",
-    };
-    matrix.panels().iter().map(layout).collect()
 }
 
 fn check_all(make: fn(usize) -> Case) -> Vec<&'static str> {
@@ -213,4 +235,36 @@ fn sparse_columns() {
 #[test]
 fn rows_of_very_different_lengths() {
     assert!(check_all(ragged).contains(&"ragged"));
+}
+
+/// The gain rises towards the best threshold and falls after it, so the split lands on the candidate
+/// nearest to it, which is within a part of the Hessians.
+#[test]
+fn few_candidates_lie_at_the_hessians_quantiles() {
+    let values: Vec<f64> = (0..10_000).map(|row| f64::from(row * 7 % 10_000 + 1)).collect();
+    let table = Table::from_rows(&values, 1).unwrap();
+    let (schema, _) = Schema::learn(&table, &SchemaOptions::default()).unwrap();
+    let sorted = std::sync::Arc::new(SortedBlocks::new(&schema, &table, 2500).unwrap());
+    let (rule, mut gradients) = (GainRule::default(), Gradients::new(true));
+    // The Hessians up to x are (x / 10,000)² of all, so their quartiles are 5000, 7071 and 8660.
+    for (step, quartile) in [(4800.0, 5000.0), (7200.0, 7071.0), (8600.0, 8660.0)] {
+        let pair = |&x: &f64| GradPair::new(if x < step { x } else { -x }, x);
+        gradients.round(&values.iter().map(pair).collect::<Vec<_>>(), None, &rule).unwrap();
+        let finders: [(Box<dyn SplitFinder>, f64); 2] = [
+            (Box::new(SortedFinder::local(&sorted, 4).unwrap()), 2.0),
+            // The blocks' summaries put a rank off by up to 1/32, which at 5000 is 312.
+            (Box::new(ApproxFinder::new(sorted.clone(), 4)), 312.0),
+        ];
+        for (mut finder, tolerance) in finders {
+            finder.start_tree(&gradients).unwrap();
+            let split = finder
+                .find(&gradients, &rule, &[Query::new(0, gradients.total())])
+                .unwrap()
+                .remove(0);
+            let gbt_table::Condition::AtMost(threshold) = split.unwrap().condition else {
+                unreachable!()
+            };
+            assert!((threshold - quartile).abs() <= tolerance, "{threshold} is not {quartile}");
+        }
+    }
 }

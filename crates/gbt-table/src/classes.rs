@@ -22,10 +22,18 @@ impl Classes {
     ///
     /// # Errors
     ///
-    /// Fails on a number too large to tell from its neighbours.
+    /// Fails on dates, or on a number too large to tell from its neighbours.
     pub fn of(labels: &Column<'_>) -> Result<Self, Error> {
-        let texts = count_levels(labels, f64::is_infinite).map_err(unreadable)?.into_keys();
-        if let ColumnType::Text(_) = labels.column_type() {
+        if *labels.column_type() == ColumnType::Time {
+            return Err(unreadable(
+                "has dates or times, which must be given as text to be classes".into(),
+            ));
+        }
+        let is_text = matches!(labels.column_type(), ColumnType::Text(_));
+        let texts = count_levels(labels, |label| label.is_infinite() && !is_text)
+            .map_err(unreadable)?
+            .into_keys();
+        if is_text {
             return Ok(Self::Text(texts.collect()));
         }
         let mut numbers: Vec<f64> = texts.filter_map(|text| text.parse().ok()).collect();

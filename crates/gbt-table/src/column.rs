@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub enum ColumnType {
     /// Real numbers.
     Float,
+    /// Real numbers that were rounded to `f32`, and so match others only after the same rounding.
+    Single,
     /// Whole numbers.
     Integer,
     /// 0 for false and 1 for true.
@@ -15,6 +17,13 @@ pub enum ColumnType {
     Time,
     /// Positions in this list of texts. Any other value, such as −1, is missing.
     Text(Arc<[String]>),
+}
+
+impl ColumnType {
+    /// What `number` would be in such a column.
+    pub(crate) fn rounded(&self, number: f64) -> f64 {
+        if *self == Self::Single { f64::from(number as f32) } else { number }
+    }
 }
 
 /// A type that a column can store.
@@ -38,7 +47,7 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(f32 => Float, f64 => Float, i8 => Integer, i16 => Integer, i32 => Integer, i64 => Integer);
+numbers!(f32 => Single, f64 => Float, i8 => Integer, i16 => Integer, i32 => Integer, i64 => Integer);
 numbers!(u8 => Integer, u16 => Integer, u32 => Integer, u64 => Integer, usize => Integer);
 
 impl Number for bool {
@@ -210,6 +219,7 @@ impl<'a> Column<'a> {
         match &self.column_type {
             ColumnType::Text(levels) => levels.get(position(value)).cloned(),
             ColumnType::Boolean => Some((value != 0.0).to_string()),
+            ColumnType::Single => Some((value as f32).to_string()),
             _ => Some(value.to_string()),
         }
     }

@@ -10,10 +10,18 @@ use crate::{Column, ColumnType, Error, Kind, Schema, SparseRows, Table};
 pub(crate) struct MissingValue(pub Option<f64>);
 
 impl MissingValue {
-    /// Data in `f32` holds only the nearest value to a marker such as −999.9.
     #[inline]
     pub fn is(self, value: f64) -> bool {
-        self.0.is_some_and(|marker| value == marker || value == f64::from(marker as f32))
+        self.0 == Some(value)
+    }
+
+    /// The marker as a column of this type holds it.
+    pub fn within(self, column_type: &ColumnType) -> Self {
+        Self(
+            self.0
+                .filter(|_| *column_type != ColumnType::Time)
+                .map(|marker| column_type.rounded(marker)),
+        )
     }
 
     fn apply(self, values: &mut [f64]) {
@@ -58,8 +66,7 @@ impl DenseFeatures<'_> {
         column.values().read(start, out);
         match coder {
             Some(coder) => coder.apply(out),
-            None if *column.column_type() == ColumnType::Time => {}
-            None => self.missing.apply(out),
+            None => self.missing.within(column.column_type()).apply(out),
         }
     }
 }
@@ -121,6 +128,7 @@ impl Schema {
                 if table.width() != self.width() && !any_width {
                     return Err(wrong_width);
                 }
+                let missing = missing.within(matrix.values.column_type());
                 Ok(Features::Sparse(SparseFeatures { matrix: matrix.clone(), missing }))
             }
             Cells::Dense(columns) => {

@@ -57,15 +57,24 @@ impl Schema {
         let mut notes = Vec::new();
         for (index, column) in table.columns().unwrap_or_default().iter().enumerate() {
             if declared.contains(&index) || matches!(column.column_type(), ColumnType::Text(_)) {
-                let counts = count_levels(column, |value| schema.missing_value().is(value))
+                let missing = schema.missing_value().within(column.column_type());
+                let counts = count_levels(column, |value| missing.is(value))
                     .map_err(|problem| schema.kind_error(index, problem))?;
                 let vocabulary = Vocabulary::of_common(&counts, options.min_level_rows);
                 let (seen, kept) = (counts.len(), vocabulary.levels().len());
                 let (name, rows) = (schema.name(index), table.rows());
+                let is_rare = |(level, _): &(&String, &usize)| vocabulary.code(level).is_none();
+                let rare_rows: usize = counts.iter().filter(is_rare).map(|(_, rows)| rows).sum();
                 if seen > MAX_LEVELS || (seen > 20 && seen > rows / 2) {
                     notes.push(format!(
                         "column `{name}` has {seen} levels in {rows} rows, like an id or free \
                          text; the model keeps {kept} of them"
+                    ));
+                } else if rare_rows > rows / 2 {
+                    notes.push(format!(
+                        "{rare_rows} of {rows} rows count as missing in column `{name}`, because their \
+                         levels have fewer than min_category_samples = {} rows",
+                        options.min_level_rows
                     ));
                 }
                 schema.kinds.insert(index, Kind::Category(vocabulary));

@@ -10,7 +10,7 @@ pub struct SparseRows<'a> {
     pub(crate) open_ended: bool,
     offsets: Vec<usize>,
     columns: Cow<'a, [u32]>,
-    values: Column<'a>,
+    pub(crate) values: Column<'a>,
 }
 
 impl<'a> SparseRows<'a> {
@@ -88,6 +88,7 @@ impl<'a> SparseRows<'a> {
             offsets.push(columns.len());
         }
         let (width, open_ended) = (self.width, self.open_ended);
-        SparseRows { width, open_ended, offsets, columns: columns.into(), values: values.into() }
+        let values = Column::new(values).with_type(self.values.column_type().clone());
+        SparseRows { width, open_ended, offsets, columns: columns.into(), values }
     }
 }

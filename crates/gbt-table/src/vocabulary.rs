@@ -1,7 +1,9 @@
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::column::position;
 use crate::{Column, ColumnType};
@@ -64,7 +66,9 @@ pub(crate) fn count_levels(
     if let ColumnType::Text(levels) = column.column_type() {
         let mut rows = vec![0; levels.len() + 1];
         column.for_each(|value| rows[position(value).min(levels.len())] += 1);
-        for (level, rows) in levels.iter().zip(rows).filter(|&(_, rows)| rows > 0) {
+        let counts_as_level =
+            |&(level, rows): &(&String, usize)| rows > 0 && !level.parse().is_ok_and(&missing);
+        for (level, rows) in levels.iter().zip(rows).filter(counts_as_level) {
             *counts.entry(level.clone()).or_default() += rows;
         }
         return Ok(counts);
@@ -74,7 +78,11 @@ pub(crate) fn count_levels(
     for (value, rows) in rows.into_iter().map(|(bits, rows)| (f64::from_bits(bits), rows)) {
         check_exact(value)?;
         if !value.is_nan() && !missing(value) {
-            counts.insert(value.to_string(), rows);
+            let is_single = *column.column_type() == ColumnType::Single;
+            counts.insert(
+                if is_single { (value as f32).to_string() } else { value.to_string() },
+                rows,
+            );
         }
     }
     Ok(counts)
@@ -99,6 +107,11 @@ fn spelt_number(text: &str) -> Option<f64> {
     number.filter(|number| number.abs() < EXACT_INTEGERS)
 }
 
+/// `text` without its letter case, its Unicode form, or its padding and kind of space.
+fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+}
+
 /// Turns one column's stored values into the codes of a list of levels, matching by value.
 #[derive(Debug)]
 pub(crate) enum Coder {
@@ -113,7 +126,7 @@ impl Coder {
         let mut by_number = BTreeMap::<u64, Vec<usize>>::new();
         for (code, level) in levels.iter().enumerate() {
             if let Some(number) = spelt_number(level) {
-                by_number.entry(key(number)).or_default().push(code);
+                by_number.entry(key(column.column_type().rounded(number))).or_default().push(code);
             }
         }
         if let ColumnType::Text(texts) = column.column_type() {
@@ -122,8 +135,21 @@ impl Coder {
                 &[only] => Some(only),
                 _ => None,
             };
-            let codes =
-                texts.iter().map(|text| by_text.get(text).copied().or_else(|| as_number(text)));
+            // A new spelling of one known level, and of no other, is that level.
+            let by_folded = LazyCell::new(|| {
+                let mut codes = HashMap::new();
+                for (code, level) in levels.iter().enumerate() {
+                    codes
+                        .entry(folded(level))
+                        .and_modify(|only| *only = None)
+                        .or_insert(Some(code));
+                }
+                codes
+            });
+            let codes = texts.iter().map(|text| {
+                let exact = by_text.get(text).copied();
+                exact.or_else(|| as_number(text)).or_else(|| *by_folded.get(&folded(text))?)
+            });
             return Ok(Self::ByPosition(codes.map(|c| c.map_or(f64::NAN, |c| c as f64)).collect()));
         }
         let mut problem = None;

@@ -126,3 +126,23 @@ fn classes_keep_their_type_and_sort_by_value() {
     );
     assert!(Classes::of(&vec![i64::MAX, i64::MAX - 1].into()).is_err());
 }
+
+#[test]
+fn a_new_spelling_of_exactly_one_level_is_that_level() {
+    let schema = schema(&named(&[("town", texts(&["Le Café", "ab", "AB"]))]));
+    let new = texts(&[" LE\u{a0}CAFE\u{301}", "ab", "Ab"]);
+    assert_eq!(cells(&schema, &named(&[("town", new)])).unwrap(), [1.0, 2.0, -1.0]);
+}
+
+#[test]
+fn only_f32_columns_match_after_rounding_to_f32() {
+    let (wide, narrow) = (vec![99_999_999.0, 1e8, 0.1], vec![99_999_999f32, 5.0, 0.1]);
+    let table = named(&[("a", wide.clone().into()), ("b", narrow.clone().into())]);
+    let options = SchemaOptions { missing: Some(99_999_999.0), ..Default::default() };
+    let (schema, _) = Schema::learn(&table, &options).unwrap();
+    assert_eq!(cells(&schema, &table).unwrap(), [-1.0, 1e8, 0.1, -1.0, 5.0, 0.1f32.into()]);
+
+    let options = SchemaOptions { categorical: vec!["a".into()], ..options };
+    let (schema, _) = Schema::learn(&named(&[("a", wide.into())]), &options).unwrap();
+    assert_eq!(cells(&schema, &named(&[("a", vec![0.1f32].into())])).unwrap(), [0.0]);
+}

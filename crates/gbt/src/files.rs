@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use gbt_core::table::{Classes, ColumnType, Kind, suggestion};
 use gbt_core::{Column, Dataset, Error, Model, Output, Params, Part, Table, Trainer, Training};
-use gbt_io::{Columns, Frame, Origin, ReadOptions};
+use gbt_io::{Columns, EmptyRows, Frame, Origin, ReadOptions};
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -112,7 +112,7 @@ impl Files {
         let kinds = kinds_of(&frame.table);
         let (data, source) = dataset(path, frame, self.target.as_deref(), self.weight.as_deref())?;
 
-        let mut sources = Vec::new();
+        let (mut sources, mut notes) = (Vec::new(), Vec::new());
         for path in valid {
             let columns = Columns::Only(kinds.keys().cloned().collect());
             let frame = self.read(path, kinds.clone(), columns, threads)?;
@@ -120,11 +120,17 @@ impl Files {
             // Validation rows need not be weighted.
             let weight =
                 self.weight.as_deref().filter(|&name| frame.header.iter().any(|has| has == name));
+            if let (Some(name), None) = (&self.weight, weight) {
+                notes.push(format!(
+                    "{} has no column `{name}`, so its metrics are not weighted",
+                    path.display()
+                ));
+            }
             let (data, source) = dataset(path, frame, self.target.as_deref(), weight)?;
             trainer = trainer.validate(path.display().to_string(), data);
             sources.push(source);
         }
-        trainer.train(&data).map_err(|error| match error {
+        let mut training = trainer.train(&data).map_err(|error| match error {
             Error::Validation { name, problem } => {
                 match sources.iter().find(|source| source.path.display().to_string() == name) {
                     Some(source) => source.blame(*problem),
@@ -132,7 +138,9 @@ impl Files {
                 }
             }
             error => source.blame(error),
-        })
+        })?;
+        training.notes.extend(notes);
+        Ok(training)
     }
 
     /// [`Model::predict`] for the rows at `path`. Columns match by name, and others are ignored.
@@ -157,7 +165,9 @@ impl Files {
         threads: Option<usize>,
     ) -> Result<Vec<f64>, FileError> {
         let path = path.as_ref();
-        let frame = self.read_for(model, path, HashMap::new(), threads)?;
+        let mut files = self.clone();
+        files.read.empty_rows.get_or_insert(EmptyRows::Refuse);
+        let frame = files.read_for(model, path, HashMap::new(), threads)?;
         model.predict_with(&frame.table, output, threads).map_err(|error| content(path, error))
     }
 
@@ -203,6 +213,14 @@ impl Files {
             let columns = Columns::Except(left_out.cloned().collect());
             return self.read(path, kinds, columns, threads);
         };
+        if let Some(name) =
+            names.iter().find(|&name| kinds.contains_key(name) || self.ignore.contains(name))
+        {
+            let problem = format!(
+                "the model reads `{name}`, so it cannot be ignored, the target or the weight"
+            );
+            return Err(Error::Parameter(problem).into());
+        }
         kinds.extend(
             names.iter().enumerate().map(|(at, name)| (name.clone(), schema.kind(at).clone())),
         );

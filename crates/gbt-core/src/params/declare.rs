@@ -85,7 +85,7 @@ impl Spec {
     pub(super) fn check(&self, value: &Value) -> Result<(), Error> {
         match self.range {
             Some(range) if !range.contains(value) => {
-                Err(refusal(self.name, value, &range.to_string()))
+                Err(refusal(self.name, value, &format!("finite, and {range}")))
             }
             _ => Ok(()),
         }

@@ -177,5 +177,11 @@ choices! {
     TreeMethod {
         /// From histograms of binned values.
         Hist = "hist",
+        /// Among every threshold.
+        Exact = "exact",
+        /// Among Hessian-weighted quantiles, proposed for each tree.
+        Approx = "approx",
+        /// Among Hessian-weighted quantiles, proposed for each node.
+        ApproxLocal = "approx_local",
     }
 }

@@ -8,7 +8,7 @@ mod kinds;
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-pub(crate) use auto::Shape;
+pub(crate) use auto::{Shape, quantile};
 pub(crate) use declare::refusal;
 pub use declare::{Argument, Spec};
 use declare::{first, parameters};
@@ -43,7 +43,7 @@ parameters! {
         auto("300, or 15 / learning_rate if that is set") = auto::rounds(user);
 
     /// The factor on each tree's values.
-    learning_rate("eta"): f64 [Range(Excluded(0.0), Unbounded)] = 0.3,
+    learning_rate("eta"): f64 [Range(Excluded(0.0), Included(100.0))] = 0.3,
         auto("15 / n_estimators, from 0.01 to 0.3") = auto::learning_rate(user);
 
     /// The most splits from a root to a leaf, or 0 for no limit.
@@ -61,7 +61,7 @@ parameters! {
 
     /// The fewest rows in a leaf.
     min_child_samples("min_data_in_leaf"): usize = 1,
-        auto("1 to 20 by the rows") = auto::min_child_samples(shape);
+        auto("1 to 20 by the rows, or 1 if a few labels are extreme") = auto::min_child_samples(shape);
 
     /// The least gain of a split. It is XGBoost's gamma, which is twice the paper's.
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;
@@ -73,7 +73,8 @@ parameters! {
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;
 
     /// The limit on a leaf's value before shrinkage, or 0 for none.
-    max_delta_step: f64 [at_least(0.0)] = 0.0;
+    max_delta_step: f64 [at_least(0.0)] = 0.0,
+        auto("10 for classes, else 0") = auto::max_delta_step(shape);
 
     /// The chance that a row takes part in a tree.
     subsample: f64 [SHARE] = 1.0;
@@ -88,11 +89,17 @@ parameters! {
     colsample_bynode: f64 [SHARE] = 1.0,
         auto("0.5 but at least 4 columns, or 1 if another share is set") = auto::by_node(user, shape);
 
-    /// How splits are found.
+    /// Which thresholds are tried: fixed bins, all, or Hessian-weighted quantiles that are proposed
+    /// for each tree or for each node.
     tree_method: TreeMethod = TreeMethod::Hist;
 
-    /// The most bins of a numeric column, one of them for missing values if it has any.
+    /// The most bins of a numeric column, one of them for missing values if it has any. For
+    /// approx and approx_local, the number of quantiles.
     max_bin: usize [between(2.0, gbt_data::MAX_BINS as f64)] = 256;
+
+    /// For approx and approx_local, the share of the Hessians between two candidates, in place of
+    /// 1 / max_bin. 0 is unset.
+    sketch_eps: f64 [between(0.0, 0.5)] = 0.0;
 
     /// Columns of numbers to treat as categories: names or, for data without names, positions.
     /// Text columns are categorical anyway.
@@ -134,6 +141,25 @@ impl Params {
         self.preset.is_none_or(|preset| preset == Preset::Auto)
     }
 
+    /// Refuses a parameter that is set but that the tree method would ignore.
+    pub(crate) fn check_used(&self) -> Result<(), Error> {
+        let (method, has_eps) =
+            (self.tree_method.unwrap_or(TreeMethod::Hist), self.sketch_eps > Some(0.0));
+        let problem = match method {
+            TreeMethod::Hist | TreeMethod::Exact if has_eps => {
+                "`sketch_eps` needs the tree_method approx or approx_local"
+            }
+            TreeMethod::Exact if self.max_bin.is_some() => {
+                "`max_bin` means nothing to the tree_method exact, which has no bins"
+            }
+            _ if has_eps && self.max_bin.is_some() => {
+                "`sketch_eps` and `max_bin` both set the number of candidates; give only one"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Parameter(problem.into()))
+    }
+
     /// The number of threads that `n_jobs` asks for, or `None` for all.
     pub fn threads(&self) -> Option<usize> {
         self.n_jobs.and_then(|jobs| jobs.try_into().ok()).filter(|&jobs| jobs > 0)
@@ -141,10 +167,15 @@ impl Params {
 }
 
 impl Settings {
-    /// What the model keeps: all that could change it, apart from `missing`, which is in its schema.
+    /// What the model keeps: the values that give the same trees again, without validation sets.
     pub(crate) fn recorded(&self) -> BTreeMap<String, Value> {
-        let kept =
-            self.values().into_iter().filter(|(name, _)| !["n_jobs", "missing"].contains(name));
+        let is_kept = |name: &str| match name {
+            "n_jobs" | "eval_metric" | "early_stopping_rounds" => false,
+            "missing" => !self.missing.is_nan(),
+            "max_bin" => self.tree_method != TreeMethod::Exact && self.sketch_eps == 0.0,
+            _ => true,
+        };
+        let kept = self.values().into_iter().filter(|(name, _)| is_kept(name));
         kept.map(|(name, value)| (name.into(), value)).collect()
     }
 }

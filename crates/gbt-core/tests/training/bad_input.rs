@@ -1,6 +1,6 @@
 //! Errors and notes name their cause.
 
-use gbt_core::{Dataset, GradPair, Params, PointwiseLoss, Table, Task, Trainer, train};
+use gbt_core::{Dataset, GradPair, Params, PointwiseLoss, Table, Task, Trainer, TreeMethod, train};
 
 use crate::{Sample, auto, xgboost};
 
@@ -15,17 +15,23 @@ fn parameters() {
     let (sample, mut params) = (Sample::new(1, 50, 9), Params::new());
     assert_fails(params.set("max_dept", 3), "no parameter `max_dept`; the nearest is `max_depth`");
     assert_fails(params.set("max_depth", 2.5), "`max_depth` is `2.5`, but must be a whole number");
-    assert_fails(params.set("eta", f64::NAN), "must be above 0");
+    assert_fails(params.set("eta", f64::NAN), "must be finite, and above 0");
     assert_fails(params.set("grow_policy", "leafwise"), "one of depthwise, lossguide");
     assert_fails(
         params.set_all([("eta", 0.1.into()), ("learning_rate", 0.2.into())]),
         "the same parameter",
     );
     for (params, expected) in [
-        (auto().subsample(1.5), "`subsample` is `1.5`, but must be above 0 and at most 1"),
+        (
+            auto().subsample(1.5),
+            "`subsample` is `1.5`, but must be finite, and above 0 and at most 1",
+        ),
         (auto().objective("reg:squareerror"), "the nearest is `reg:squarederror`"),
         (auto().eval_metric(["rsme"]), "the nearest is `rmse`"),
         (auto().early_stopping_rounds(3), "needs a validation set"),
+        (auto().sketch_eps(0.1), "`sketch_eps` needs the tree_method approx"),
+        (auto().tree_method(TreeMethod::Exact).max_bin(9), "`max_bin` means nothing"),
+        (auto().tree_method(TreeMethod::Approx).max_bin(9).sketch_eps(0.1), "give only one"),
         (auto().categorical(["6"]), "no column `6`"),
     ] {
         assert_fails(train(&params, &sample.data()), expected);

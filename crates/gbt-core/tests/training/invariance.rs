@@ -2,7 +2,7 @@
 
 use gbt_core::{Column, Dataset, GrowPolicy, SparseRows, Table, train};
 
-use crate::{Sample, auto, rmse, xgboost};
+use crate::{Sample, auto, by_method, rmse, xgboost};
 
 #[test]
 fn threads_do_not_change_the_bytes() {
@@ -20,10 +20,12 @@ fn threads_do_not_change_the_bytes() {
         (&numbers, leafwise),
         (&classes, auto().n_estimators(3).subsample(0.5)),
     ] {
-        let [one, two, five] =
-            [1, 2, 5].map(|threads| sample.train(&params.clone().n_jobs(threads)).to_bytes());
-        assert!(one == two && one == five);
-        assert!(one != sample.train(&params.random_state(1)).to_bytes());
+        for params in by_method([params]) {
+            let [one, two, five] =
+                [1, 2, 5].map(|threads| sample.train(&params.clone().n_jobs(threads)).to_bytes());
+            assert!(one == two && one == five);
+            assert!(one != sample.train(&params.random_state(1)).to_bytes());
+        }
     }
 }
 
@@ -55,7 +57,7 @@ fn sparse_and_dense_input_give_the_same_bytes() {
         offsets.push(columns.len());
     }
     let table = Table::from_sparse(SparseRows::new(36, offsets, columns, values).unwrap()).unwrap();
-    for params in [xgboost(), auto(), xgboost().missing(0.0)] {
+    for params in by_method([xgboost(), auto(), xgboost().missing(0.0)]) {
         let model = train(&params, &Dataset::new(table.clone(), &sample.y)).unwrap();
         assert!(model.to_bytes() == sample.train(&params).to_bytes());
         assert_eq!(model.predict(&table).unwrap(), sample.predict(&model));
@@ -111,4 +113,17 @@ fn values_that_differ_only_beyond_f32_stay_apart() {
     let table = Table::from_columns([Column::new(&stamps)]).unwrap();
     let model = train(&auto(), &Dataset::new(table.clone(), &labels)).unwrap();
     assert!(rmse(&model.predict(&table).unwrap(), &labels) < 1e-3);
+}
+
+#[test]
+fn the_defaults_survive_a_huge_label_or_weight_that_no_column_marks() {
+    let (sample, params) = (Sample::new(7, 1000, 5000), gbt_core::Params::new());
+    let (mut labels, mut weights) = (sample.y.clone(), vec![1.0; 1000]);
+    (labels[0], weights[0]) = (1e6, 1e6);
+    let fit = sample.predict(&train(&params, &Dataset::new(sample.table(), &labels)).unwrap());
+    assert!(fit.iter().zip(&sample.y).filter(|(fit, y)| (*fit - *y).abs() < 0.7).count() > 900);
+
+    let classes = sample.map_labels(f64::signum);
+    let fit = sample.predict(&train(&params, &classes.data().with_weights(&weights)).unwrap());
+    assert!(fit.iter().zip(&classes.y).filter(|(p, y)| (**p > 0.5) == (**y > 0.0)).count() > 900);
 }

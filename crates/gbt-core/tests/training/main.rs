@@ -6,7 +6,7 @@ mod random;
 mod reference;
 mod settings;
 
-use gbt_core::{Column, Dataset, Model, Params, Preset, Table};
+use gbt_core::{Column, Dataset, Model, Params, Preset, Table, TreeMethod};
 use gbt_kernel::Key;
 
 /// Columns of features, and a noisy function of them.
@@ -57,6 +57,14 @@ impl Sample {
     fn predict(&self, model: &Model) -> Vec<f64> {
         model.predict(&self.table()).unwrap()
     }
+}
+
+const METHODS: [TreeMethod; 4] =
+    [TreeMethod::Hist, TreeMethod::Exact, TreeMethod::Approx, TreeMethod::ApproxLocal];
+
+/// Each of `params` with each tree method.
+fn by_method<const N: usize>(params: [Params; N]) -> impl Iterator<Item = Params> {
+    params.into_iter().flat_map(|params| METHODS.map(|method| params.clone().tree_method(method)))
 }
 
 fn xgboost() -> Params {

@@ -1,6 +1,6 @@
 //! Seeded random tables and parameters.
 
-use gbt_core::{Output, Params};
+use gbt_core::{Output, Params, TreeMethod};
 use gbt_kernel::Key;
 
 use crate::Sample;
@@ -30,11 +30,12 @@ fn sample(key: Key) -> Sample {
 }
 
 fn params(key: Key) -> Params {
-    let choices: [(&str, &[&str]); 12] = [
+    let choices: [(&str, &[&str]); 13] = [
         ("preset", &["auto", "xgboost"]),
         ("grow_policy", &["depthwise", "lossguide"]),
         ("max_depth", &["0", "1", "5"]),
         ("max_leaves", &["0", "2", "13"]),
+        ("tree_method", &["hist", "exact", "approx", "approx_local"]),
         ("max_bin", &["2", "5", "256", "1000"]),
         ("min_child_samples", &["0", "1", "4"]),
         ("min_child_weight", &["0", "2.5"]),
@@ -48,13 +49,14 @@ fn params(key: Key) -> Params {
     for ((name, values), at) in choices.into_iter().zip(0..) {
         params.set(name, pick(key.child(at), values)).unwrap();
     }
+    params.max_bin = params.max_bin.filter(|_| params.tree_method != Some(TreeMethod::Exact));
     if key.unit() < 0.6 { params.categorical(["0", "1"]) } else { params }
 }
 
 /// With squared error a leaf's cover is its number of rows, so the scorer can check the finder.
 #[test]
 fn prediction_sends_each_training_row_where_training_did() {
-    for seed in 0..1500 {
+    for seed in 0..4000 {
         let (sample, params) = (sample(Key::new(seed)), params(Key::new(seed).child(9)));
         let model = sample.train(&params);
         let leaves = model.predict_with(&sample.table(), Output::Leaf, None).unwrap();

@@ -1,9 +1,9 @@
 //! Whole models against a booster written as plainly as the paper: no bins, no rounding, and one
 //! node at a time.
 
-use gbt_core::{GrowPolicy, Params};
+use gbt_core::{GrowPolicy, Params, TreeMethod};
 
-use crate::{Sample, rmse, xgboost};
+use crate::{METHODS, Sample, rmse, xgboost};
 
 struct Plain<'a> {
     params: &'a Params,
@@ -111,11 +111,16 @@ fn every_policy_and_penalty_gives_the_plain_boosters_fit() {
             Plain { params, x: &sample.x, derivatives: (0..500).map(row).collect() }
                 .add_tree(&mut scores);
         }
-        let model = gbt_core::train(params, &sample.data().with_weights(&weights)).unwrap();
         let expected: Vec<f64> = scores.into_iter().map(link).collect();
-        assert!(
-            rmse(&sample.predict(&model), &expected) < 1e-6,
-            "{params:?}, logistic: {logistic}"
-        );
+        for method in METHODS {
+            // Under this preset alone, `exact` prunes by γ afterwards.
+            let prunes = method == TreeMethod::Exact && params.gamma.is_some();
+            let params = params.clone().tree_method(method);
+            let model = gbt_core::train(&params, &sample.data().with_weights(&weights)).unwrap();
+            assert!(
+                prunes || rmse(&sample.predict(&model), &expected) < 1e-6,
+                "{params:?}, logistic: {logistic}"
+            );
+        }
     }
 }

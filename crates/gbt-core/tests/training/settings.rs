@@ -9,7 +9,7 @@ use gbt_core::{
     evaluate, train,
 };
 
-use crate::{Sample, auto, rmse, xgboost};
+use crate::{Sample, auto, by_method, rmse, xgboost};
 
 #[test]
 fn early_stopping_keeps_the_best_round() {
@@ -150,7 +150,7 @@ fn what_training_never_saw_goes_to_the_heavier_child() {
             (numbers, Column::new(vec![f64::NAN; 2])),
             (texts, Column::from_texts([None, Some("new")])),
         ] {
-            for params in [auto(), xgboost().n_estimators(40)] {
+            for params in by_method([auto()]) {
                 let data = Dataset::new(Table::from_columns([column.clone()]).unwrap(), &labels);
                 let model = train(&params.objective("reg:squarederror"), &data).unwrap();
                 let predicted =

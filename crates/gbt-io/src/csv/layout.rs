@@ -7,7 +7,7 @@ use crate::cell::{Class, is_missing};
 use crate::error::quote;
 use crate::header::Header;
 use crate::source::Text;
-use crate::{Error, lines};
+use crate::{EmptyRows, Error, ReadOptions, lines};
 
 /// Where two fit equally well, the later wins: it is the less likely to be part of a cell.
 const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
@@ -47,21 +47,25 @@ pub(super) struct Layout<'t> {
     pub header_line: usize,
     /// The byte and the line at which the rows start.
     pub body: (usize, usize),
+    /// The byte after the last cell that is not empty.
+    pub filled_end: usize,
+    pub empty_rows: EmptyRows,
     /// The first rows.
     pub sample: Vec<Cells<'t>>,
 }
 
 impl<'t> Layout<'t> {
-    pub fn find(file: &'t Text<'_>, delimiter: Option<u8>) -> Result<Self, Error> {
+    pub fn find(file: &'t Text<'_>, options: &ReadOptions) -> Result<Self, Error> {
         let (path, text) = (file.path, &*file.content);
         let (declared, start) = declared_delimiter(text);
         let sample = |delimiter| Sample::read(text, start, delimiter);
         let best =
-            || DELIMITERS.map(sample).into_iter().filter(Sample::splits).max_by_key(Sample::fit);
-        let Sample { delimiter, mut records, header, malformed } = match delimiter.or(declared) {
-            Some(delimiter) => sample(delimiter),
-            None => best().unwrap_or_else(|| sample(NO_DELIMITER)),
-        };
+            || DELIMITERS.map(sample).into_iter().filter(Sample::splits).max_by_key(Sample::merit);
+        let Sample { delimiter, mut records, header, malformed } =
+            match options.delimiter.or(declared) {
+                Some(delimiter) => sample(delimiter),
+                None => best().unwrap_or_else(|| sample(NO_DELIMITER)),
+            };
         if records.is_empty() {
             return Err(match malformed {
                 Some(Malformed { line, problem }) => Error::line(path, line, problem),
@@ -70,7 +74,11 @@ impl<'t> Layout<'t> {
         }
         let rows = records.split_off(header + 1);
         let header = &records[header];
-        check_header(header, &rows).map_err(|bad| Error::line(path, bad.line, bad.problem))?;
+        // Numbers are names if a model has them all as names.
+        if !header.filled().all(|name| options.kinds.contains_key(name)) {
+            check_header(header, &rows).map_err(|bad| Error::line(path, bad.line, bad.problem))?;
+        }
+        let is_blank = |c: char| c.is_whitespace() || c == '"' || c == char::from(delimiter);
         let columns = 0..header.cells.len();
         let name = |column: usize| match header.cell(column) {
             "" => format!("column_{}", column + 1),
@@ -85,6 +93,8 @@ impl<'t> Layout<'t> {
             unnamed: columns.filter(|&column| header.cell(column).is_empty()).collect(),
             required: extent(&header.cells),
             header_line: header.line,
+            filled_end: text.trim_end_matches(is_blank).len(),
+            empty_rows: options.empty_rows.unwrap_or(EmptyRows::Skip),
             body: header.next,
             sample: rows.into_iter().map(|row| row.cells).collect(),
         })
@@ -141,6 +151,12 @@ impl<'t> Sample<'t> {
     /// Whether the header has more than one cell, or has too many or a bad one to tell.
     fn splits(&self) -> bool {
         self.records.get(self.header).is_none_or(|header| header.cells.len() > 1)
+    }
+
+    /// A delimiter that explains every line beats one that must take some for a title.
+    fn merit(&self) -> (bool, usize) {
+        let fit = self.fit();
+        (fit == self.records.len() && self.malformed.is_none(), fit)
     }
 
     /// How many records are as wide as the header.

@@ -42,7 +42,7 @@ enum Pending<'a, 't> {
 }
 
 pub(crate) fn read(texts: &[Text<'_>], options: &ReadOptions) -> Result<Frame, Error> {
-    let layouts = in_order(texts.par_iter().map(|text| Layout::find(text, options.delimiter)))?;
+    let layouts = in_order(texts.par_iter().map(|text| Layout::find(text, options)))?;
     let first = &layouts[0];
     let kept = options.columns.positions(&first.names);
     let positions = in_order(layouts.par_iter().map(|l| l.header().align(first.header(), &kept)))?;

@@ -10,7 +10,7 @@ use super::piece::{Piece, Plan};
 use super::records::{Malformed, Records, extent};
 use crate::error::quote;
 use crate::origin::RowLines;
-use crate::{Error, lines};
+use crate::{EmptyRows, Error, lines};
 
 /// Reads the columns at the given positions, each by its plan. Gives each column's pieces, and the
 /// line of each row.
@@ -65,7 +65,16 @@ impl<'t> Chunk<'t> {
             let filled = extent(&cells);
             // With one column, an empty line is how a missing value is written.
             if filled == 0 && width > 1 {
-                continue;
+                let is_whole_row = cells.len() == width;
+                match layout.empty_rows {
+                    EmptyRows::Keep if is_whole_row => {}
+                    EmptyRows::Refuse if is_whole_row && records.position < layout.filled_end => {
+                        let problem = "every cell is empty, which could be a gap or a row of missing \
+                                       values; give --empty-rows skip or --empty-rows keep";
+                        return Err(Malformed { line, problem: problem.into() });
+                    }
+                    _ => continue,
+                }
             }
             if cells.len() < layout.required || filled > width {
                 return Err(Malformed { line, problem: ragged(layout, cells.len()) });

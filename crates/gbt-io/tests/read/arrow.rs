@@ -31,7 +31,7 @@ fn arrow_and_parquet_give_the_same_columns() {
     for (batch, expected) in [
         (batch(Int8Array::from(vec![Some(-1), None, Some(2)])), "Integer -1|_|2"),
         (batch(UInt64Array::from(vec![1 << 40, 0, 1])), "Integer 1099511627776|0|1"),
-        (batch(Float32Array::from(vec![Some(0.5), None, Some(f32::NAN)])), "Float 0.5|_|_"),
+        (batch(Float32Array::from(vec![Some(0.5), None, Some(f32::NAN)])), "Single 0.5|_|_"),
         (batch(BooleanArray::from(vec![Some(true), None, Some(false)])), "Boolean true|_|false"),
         (batch(NullArray::new(3)), "Float _|_|_"),
         (

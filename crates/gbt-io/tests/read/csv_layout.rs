@@ -1,5 +1,6 @@
 use gbt_io::{MAX_CSV_COLUMNS, ReadOptions};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::{assert_refused, csv, csv_with, read_as};
 
@@ -117,7 +118,14 @@ fn chunks_that_start_inside_quotes_lose_nothing() {
     assert_refused("a.csv", format!("n,note\n{body}oops,y\n"), &["line 800002", "`oops`"]);
 }
 
+#[test]
+fn lines_inside_quotes_do_not_pass_for_another_table() {
+    assert_eq!(csv("a,b\n1,\"x\n\n;,\n;x\n;y\"\n")[0], "a: Integer 1");
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
     #[test]
     fn quoted_text_comes_back(cells in prop::collection::vec("x[é\",;\t\r\n x]{0,12}x", 1..8)) {
         let rows: String = cells.iter().map(|c| format!("1,\"{}\"\n", c.replace('"', "\"\""))).collect();

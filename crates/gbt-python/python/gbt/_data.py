@@ -21,13 +21,22 @@ Table: TypeAlias = Array | tuple[list[Column], list[str] | None] | Sparse
 Dataset: TypeAlias = tuple[Table, Column, Column | None]
 
 
-def dataset(x: Any, y: Any, weights: Any) -> Dataset:
-    return table(x), vector(y, "y"), None if weights is None else vector(weights, "sample_weight")
+def dataset(x: Any, y: Any, weights: Any, names: list[str] | None = None) -> Dataset:
+    weights = None if weights is None else vector(weights, "sample_weight")
+    return table(x, names), vector(y, "y"), weights
 
 
-def table(x: Any) -> Table:
-    if _is(x, "pandas", "DataFrame"):
-        return [_series(x, f"column `{name}`") for name, x in x.items()], list(map(str, x.columns))
+def column_names(x: Any) -> list[str] | None:
+    return list(map(str, x.columns)) if _is(x, "pandas", "DataFrame") else None
+
+
+def table(x: Any, names: list[str] | None = None) -> Table:
+    """Of a frame's columns, only those in `names` are read, if that is given."""
+    if (found := column_names(x)) is not None:
+        # The others stay as blanks, so that an error can offer their names.
+        wanted, blank = set(names or found), (np.broadcast_to(np.nan, len(x)), None)
+        pairs = zip(found, x.items(), strict=True)
+        return [_series(x, f"column `{n}`") if n in wanted else blank for n, (_, x) in pairs], found
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(x):
         return _sparse(x)
     if hasattr(x, "columns"):
@@ -93,7 +102,10 @@ def _series(series: Any, name: str) -> Column:
     if dtype.kind == "M":
         times = sys.modules["pandas"].to_datetime(series, utc=True).dt.tz_localize(None)
         return _column(times.to_numpy(), name)
-    codes, distinct = series.factorize()
+    try:
+        codes, distinct = series.factorize()
+    except TypeError as error:
+        raise TypeError(f"{name} must have one plain value a row: {error}") from None
     return _objects(codes, list(distinct), name)
 
 

@@ -46,18 +46,19 @@ class _Estimator(Parameters):
         weights = [None] * len(pairs) if sample_weight_eval_set is None else sample_weight_eval_set
         if len(weights) != len(pairs):
             raise ValueError("sample_weight_eval_set must have one entry for each of eval_set")
-        target = getattr(y, "name", None)
+        target, names = getattr(y, "name", None), _data.column_names(X)
         model, curves, _, notes = _native.train(
             _training.settings(self.get_params()),
             _data.dataset(X, y, sample_weight),
             self._estimator_type == "classifier",
             target if isinstance(target, str) else None,
-            [_data.dataset(x, y, weight) for (x, y), weight in zip(pairs, weights, strict=True)],
+            [_data.dataset(x, y, w, names) for (x, y), w in zip(pairs, weights, strict=True)],
             _training.on_round(verbose, callbacks),
         )
         self.model_ = Model(model)
         self.evals_result_ = _training.nested(curves)
-        self._label_dtype = getattr(y, "dtype", None)
+        dtype = getattr(y, "dtype", None)
+        self._label_dtype = dtype if isinstance(dtype, np.dtype) and dtype.kind != "m" else None
         _training.warn(notes)
         return self
 
@@ -139,10 +140,7 @@ class Classifier(_Estimator):
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels, in the order of `predict_proba`'s columns."""
-        labels = self._fitted().classes
-        return np.asarray(
-            labels, self._label_dtype if isinstance(self._label_dtype, np.dtype) else None
-        )
+        return np.asarray(self._fitted().classes, self._label_dtype)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probability of each class, in the shape (n, K)."""
@@ -156,7 +154,12 @@ class Classifier(_Estimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are predicted right."""
         predicted = self.predict(X)
-        return float(np.average(_aligned(y, predicted) == predicted, weights=sample_weight))
+        labels = _aligned(y, predicted)
+        if isinstance(labels[0], str) != isinstance(predicted[0], str):
+            raise TypeError(
+                f"y has labels such as {labels[0]!r}, but the classes are {self.classes_}"
+            )
+        return float(np.average(labels == predicted, weights=sample_weight))
 
 
 class Regressor(_Estimator):

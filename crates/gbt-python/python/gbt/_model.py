@@ -33,7 +33,7 @@ class Model:
         second. For more classes it is (n, K). "margin" is the raw scores, in the same shape.
         "leaf" is (n, trees): the node that each row ends in.
         """
-        values = self._native.predict(_data.table(X), output, n_jobs or 0)
+        values = self._native.predict(_data.table(X, self.feature_names), output, n_jobs or 0)
         if output == "leaf":
             return values.astype(np.int32)
         return values[:, 0] if values.shape[1] == 1 else values

@@ -25,6 +25,7 @@ NAMES = (
     "colsample_bynode",
     "tree_method",
     "max_bin",
+    "sketch_eps",
     "categorical",
     "max_cat_to_onehot",
     "max_cat_threshold",
@@ -59,8 +60,9 @@ class Parameters:
         colsample_bytree: float | None = None,
         colsample_bylevel: float | None = None,
         colsample_bynode: float | None = None,
-        tree_method: Literal["hist"] | None = None,
+        tree_method: Literal["hist", "exact", "approx", "approx_local"] | None = None,
         max_bin: int | None = None,
+        sketch_eps: float | None = None,
         categorical: str | Sequence[str | int] | None = None,
         max_cat_to_onehot: int | None = None,
         max_cat_threshold: int | None = None,
@@ -86,7 +88,7 @@ class Parameters:
         n_estimators : whole number, at least 0 and at most 100000000
             The number of boosting rounds. Default: 300, or 15 / learning_rate if that is set; with
             the xgboost preset, 100.
-        learning_rate : number, above 0
+        learning_rate : number, above 0 and at most 100
             The factor on each tree's values. Default: 15 / n_estimators, from 0.01 to 0.3; with the
             xgboost preset, 0.3.
         max_depth : whole number
@@ -101,7 +103,8 @@ class Parameters:
         min_child_weight : number, at least 0
             The least sum of Hessians in a leaf. Default: 0.001; with the xgboost preset, 1.
         min_child_samples : whole number
-            The fewest rows in a leaf. Default: 1 to 20 by the rows; with the xgboost preset, 1.
+            The fewest rows in a leaf. Default: 1 to 20 by the rows, or 1 if a few labels are
+            extreme; with the xgboost preset, 1.
         gamma : number, at least 0
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.
@@ -110,7 +113,8 @@ class Parameters:
         reg_alpha : number, at least 0
             The L1 penalty on leaf values. Default: 0.
         max_delta_step : number, at least 0
-            The limit on a leaf's value before shrinkage, or 0 for none. Default: 0.
+            The limit on a leaf's value before shrinkage, or 0 for none. Default: 10 for classes,
+            else 0; with the xgboost preset, 0.
         subsample : number, above 0 and at most 1
             The chance that a row takes part in a tree. Default: 1.
         colsample_bytree : number, above 0 and at most 1
@@ -120,11 +124,15 @@ class Parameters:
         colsample_bynode : number, above 0 and at most 1
             The share of its level's columns that a node may use. Default: 0.5 but at least 4
             columns, or 1 if another share is set; with the xgboost preset, 1.
-        tree_method : hist
-            How splits are found. Default: hist.
+        tree_method : hist or exact or approx or approx_local
+            Which thresholds are tried: fixed bins, all, or Hessian-weighted quantiles that are
+            proposed for each tree or for each node. Default: hist.
         max_bin : whole number, at least 2 and at most 65000
-            The most bins of a numeric column, one of them for missing values if it has any.
-            Default: 256.
+            The most bins of a numeric column, one of them for missing values if it has any. For
+            approx and approx_local, the number of quantiles. Default: 256.
+        sketch_eps : number, at least 0 and at most 0.5
+            For approx and approx_local, the share of the Hessians between two candidates, in place
+            of 1 / max_bin. 0 is unset. Default: 0.
         categorical : list
             Columns of numbers to treat as categories: names or, for data without names, positions.
             Text columns are categorical anyway. Default: none.
@@ -174,6 +182,7 @@ class Parameters:
         self.colsample_bynode = colsample_bynode
         self.tree_method = tree_method
         self.max_bin = max_bin
+        self.sketch_eps = sketch_eps
         self.categorical = categorical
         self.max_cat_to_onehot = max_cat_to_onehot
         self.max_cat_threshold = max_cat_threshold

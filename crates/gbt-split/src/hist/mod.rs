@@ -4,13 +4,15 @@ mod rows;
 mod search;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gbt_data::{BinnedMatrix, Panel};
 use rayon::prelude::*;
 
 use self::histogram::{Histogram, Pool};
 use self::rows::{Rows, Segment};
-use self::search::{Scored, best_split};
+use self::search::best_split;
+use crate::best::Best;
 use crate::{FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder};
 
 /// Histograms kept for subtraction take at most this much, or two bytes for each entry of the data.
@@ -19,9 +21,9 @@ const KEPT_BYTES: usize = 256 << 20;
 /// The histogram finder: it sums each node's gradients by bin, and scans the sums.
 ///
 /// Of two siblings only the smaller is summed. The other is their parent less it.
-pub struct HistFinder<'a> {
-    matrix: &'a BinnedMatrix,
-    rows: Rows<'a>,
+pub struct HistFinder {
+    matrix: Arc<BinnedMatrix>,
+    rows: Rows,
     /// Each node's parent, but the root's own number for the root.
     parents: Vec<NodeId>,
     /// For a node whose children may need them, its histogram of each panel.
@@ -29,11 +31,18 @@ pub struct HistFinder<'a> {
     pools: Vec<Pool>,
 }
 
-impl<'a> HistFinder<'a> {
+impl HistFinder {
     /// A finder over `matrix`. Several can share one, to grow trees at the same time.
-    pub fn new(matrix: &'a BinnedMatrix) -> Self {
+    pub fn new(matrix: impl Into<Arc<BinnedMatrix>>) -> Self {
+        let matrix = matrix.into();
         let pools = matrix.panels().iter().map(|_| Pool::default()).collect();
-        Self { matrix, rows: Rows::new(matrix), parents: Vec::new(), kept: BTreeMap::new(), pools }
+        Self {
+            rows: Rows::new(matrix.clone()),
+            matrix,
+            parents: Vec::new(),
+            kept: BTreeMap::new(),
+            pools,
+        }
     }
 
     /// How many nodes' histograms may be kept at once.
@@ -42,12 +51,6 @@ impl<'a> HistFinder<'a> {
         let entries: usize = panels.iter().map(|panel| panel.entries).sum();
         let cells: usize = panels.iter().map(|panel| panel.cells).sum();
         KEPT_BYTES.max(2 * entries) / (size_of::<crate::Sums>() * cells).max(1)
-    }
-
-    fn give_back(&self, histograms: Vec<Option<Histogram>>) {
-        for (pool, histogram) in self.pools.iter().zip(histograms) {
-            histogram.into_iter().for_each(|histogram| pool.give(histogram));
-        }
     }
 
     fn families(&self, queries: &[Query<'_>]) -> Vec<Family<'_>> {
@@ -92,10 +95,10 @@ struct Member<'a> {
 }
 
 /// What one panel gave for one query.
-struct Outcome {
+struct Outcome<'a> {
     query: usize,
     panel: usize,
-    best: Option<Scored>,
+    best: Best<'a>,
     histogram: Option<Histogram>,
 }
 
@@ -111,7 +114,7 @@ struct PanelWork<'a> {
     grain: usize,
 }
 
-impl PanelWork<'_> {
+impl<'a> PanelWork<'a> {
     fn panel(&self) -> &Panel {
         &self.matrix.panels()[self.index]
     }
@@ -122,7 +125,7 @@ impl PanelWork<'_> {
     }
 
     /// Each histogram is scanned as soon as it is made, while it is in cache.
-    fn family(&self, family: &Family<'_>, parent: Option<Histogram>) -> [Option<Outcome>; 2] {
+    fn family(&self, family: &Family<'_>, parent: Option<Histogram>) -> [Option<Outcome<'a>>; 2] {
         let own =
             |member: &Member<'_>| member.query.map(|_| self.build(&member.segments, member.rows));
         let (small, large) = (&family.members[0], family.members.get(1));
@@ -140,20 +143,24 @@ impl PanelWork<'_> {
         [self.search(Some(small), first), self.search(large, second)]
     }
 
-    fn search(&self, member: Option<&Member<'_>>, histogram: Option<Histogram>) -> Option<Outcome> {
+    fn search(
+        &self,
+        member: Option<&Member<'_>>,
+        histogram: Option<Histogram>,
+    ) -> Option<Outcome<'a>> {
         let (member, mut histogram) = (member?, histogram?);
         let features = self.matrix.features();
         let scan = |query| {
             best_split(features, self.panel(), &mut histogram, self.rule, &self.queries[query])
         };
-        let best = member.query.and_then(scan);
+        let best = member.query.map(scan);
         let histogram = if member.keep && member.rows > self.rows_per_pass() {
             Some(histogram)
         } else {
             self.pool.give(histogram);
             None
         };
-        member.query.map(|query| Outcome { query, panel: self.index, best, histogram })
+        Some(Outcome { query: member.query?, panel: self.index, best: best?, histogram })
     }
 
     fn build(&self, segments: &[Segment<'_>], rows: usize) -> Histogram {
@@ -172,14 +179,16 @@ impl PanelWork<'_> {
     }
 }
 
-impl SplitFinder for HistFinder<'_> {
+impl SplitFinder for HistFinder {
     fn columns(&self) -> Vec<usize> {
         self.matrix.features().iter().map(|feature| feature.column).collect()
     }
 
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
         for histograms in std::mem::take(&mut self.kept).into_values() {
-            self.give_back(histograms);
+            for (pool, histogram) in self.pools.iter().zip(histograms) {
+                histogram.into_iter().for_each(|histogram| pool.give(histogram));
+            }
         }
         self.parents = vec![0];
         self.rows.reset(gradients.sample());
@@ -192,7 +201,7 @@ impl SplitFinder for HistFinder<'_> {
         rule: &GainRule,
         queries: &[Query<'_>],
     ) -> Result<Vec<Option<Split>>, FinderError> {
-        let (matrix, panels) = (self.matrix, self.matrix.panels().len());
+        let (matrix, panels) = (&*self.matrix, self.matrix.panels().len());
         let parents = queries.iter().map(|query| self.parents[query.node]);
         let mut inherited: BTreeMap<_, _> =
             parents.filter_map(|node| self.kept.remove_entry(&node)).collect();
@@ -216,27 +225,24 @@ impl SplitFinder for HistFinder<'_> {
         };
         let outcomes: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();
 
-        let mut best: Vec<Option<Scored>> = queries.iter().map(|_| None).collect();
+        let mut best: Vec<_> = queries.iter().map(|query| Best::new(rule, query.sums)).collect();
+        let mut kept = Vec::new();
         for outcome in outcomes.into_iter().flatten().flatten() {
-            let so_far = &mut best[outcome.query];
-            if outcome
-                .best
-                .as_ref()
-                .is_some_and(|new| so_far.as_ref().is_none_or(|old| new.beats(old)))
-            {
-                *so_far = outcome.best;
-            }
-            if outcome.histogram.is_some() {
+            best[outcome.query].merge(outcome.best);
+            kept.extend(
+                outcome.histogram.map(|histogram| (outcome.query, outcome.panel, histogram)),
+            );
+        }
+        for (query, panel, histogram) in kept {
+            if best[query].split.is_some() {
                 let none_yet = || (0..panels).map(|_| None).collect();
-                let kept = self.kept.entry(queries[outcome.query].node).or_insert_with(none_yet);
-                kept[outcome.panel] = outcome.histogram;
+                self.kept.entry(queries[query].node).or_insert_with(none_yet)[panel] =
+                    Some(histogram);
+            } else {
+                self.pools[panel].give(histogram);
             }
         }
-        for (query, _) in queries.iter().zip(&best).filter(|(_, best)| best.is_none()) {
-            let unused = self.kept.remove(&query.node).unwrap_or_default();
-            self.give_back(unused);
-        }
-        Ok(best.into_iter().map(|best| best.map(|best| best.split)).collect())
+        Ok(best.into_iter().map(|best| best.split).collect())
     }
 
     fn partition(&mut self, partitions: &[Partition<'_>]) -> Result<(), FinderError> {

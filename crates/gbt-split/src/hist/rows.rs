@@ -2,6 +2,7 @@
 //! stays in cache and threads share nothing.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::{dispatch, prelude::*};
 use gbt_data::{BinColumn, BinnedMatrix, Feature};
@@ -50,13 +51,13 @@ struct Block {
     unsampled: RowList,
 }
 
-pub(super) struct Rows<'a> {
-    matrix: &'a BinnedMatrix,
+pub(super) struct Rows {
+    matrix: Arc<BinnedMatrix>,
     blocks: Vec<Block>,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(matrix: &'a BinnedMatrix) -> Self {
+impl Rows {
+    pub fn new(matrix: Arc<BinnedMatrix>) -> Self {
         let count = matrix.rows().div_ceil(matrix.block_rows());
         Self { matrix, blocks: (0..count).map(|_| Block::default()).collect() }
     }
@@ -96,7 +97,7 @@ impl<'a> Rows<'a> {
     }
 
     pub fn partition(&mut self, partitions: &[Partition<'_>]) {
-        let matrix = self.matrix;
+        let matrix = &*self.matrix;
         let routes: Vec<Route<'_>> =
             partitions.iter().map(|each| Route::new(matrix, each)).collect();
         self.blocks.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, block)| {
