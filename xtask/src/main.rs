@@ -5,17 +5,18 @@ mod test;
 
 use std::process::ExitCode;
 
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage: cargo xtask <chore>
 
   test      Run every lint and test, in Rust and Python
+  bench     Compare the split finders; see `cargo xtask bench --help`
   codegen   Rewrite the files that are made from the parameters' declaration";
 
 fn main() -> ExitCode {
-    match run(&std::env::args().skip(1).collect::<Vec<_>>().join(" ")) {
+    match run(&std::env::args().skip(1).collect::<Vec<_>>()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -24,12 +25,23 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(chore: &str) -> Result {
-    let shell = Shell::new()?;
-    shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
-    match chore {
-        "test" => test::run(&shell),
-        "codegen" => codegen::write(&shell),
+fn run(arguments: &[String]) -> Result {
+    let (shell, root) = (Shell::new()?, concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    match arguments {
+        // It stays in the user's folder, which the options' paths start from.
+        [chore, options @ ..] if chore == "bench" => {
+            Ok(cmd!(shell, "cargo run --release --package gbt-bench -- {options...}")
+                .quiet()
+                .run()?)
+        }
+        [chore] if chore == "test" => {
+            shell.change_dir(root);
+            test::run(&shell)
+        }
+        [chore] if chore == "codegen" => {
+            shell.change_dir(root);
+            codegen::write(&shell)
+        }
         _ => Err(USAGE.into()),
     }
 }

@@ -64,9 +64,11 @@ impl SortedBlocks {
         let weights = &weights[blocks.start * self.block_rows()..];
         let weights: Vec<f64> = rows.iter().map(|&row| weights[usize::from(row)]).collect();
         // Values that are few enough for a bin each must all be kept, however light.
+        let probes = values.iter().step_by(values.len() / (2 * parts) + 1);
         let next =
             |&end: &usize| values.get(end).map(|&value| end + count_up_to(&values[end..], value));
-        let is_few = std::iter::successors(next(&0), next).nth(parts).is_none();
+        let is_few = probes.clone().zip(probes.skip(1)).filter(|(a, b)| a != b).count() < parts
+            && std::iter::successors(next(&0), next).nth(parts).is_none();
         Summary::from_sorted(values, &weights, (!is_few).then_some(OVERSAMPLING * parts))
     }
 

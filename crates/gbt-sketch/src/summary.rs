@@ -74,6 +74,14 @@ impl<T: Float> Summary<T> {
         let (mut entries, mut rank, mut mark, mut next) = (Vec::new(), 0.0, 0.0, 0);
         while next <= last {
             let mut at = next;
+            // Most values fall between marks, and are passed eight at a time.
+            while let Some([a, b, c, d, e, f, g, h]) = weights[at..last].first_chunk() {
+                let after = rank + (((a + b) + (c + d)) + ((e + f) + (g + h)));
+                if after >= mark {
+                    break;
+                }
+                (rank, at) = (after, at + 8);
+            }
             while at < last && (rank + weights[at] < mark || weights[at] == 0.0) {
                 rank += weights[at];
                 at += 1;
@@ -198,7 +206,10 @@ impl<T: Float> Summary<T> {
 
 /// The sum of the weights. The usual case, in which nothing is wrong, has no branches.
 fn checked_total<T: Float>(values: &[T], weights: &[f64]) -> Result<f64, Error> {
-    let ascend = values.iter().zip(values.iter().skip(1)).fold(true, |all, (a, b)| all & (a <= b));
+    let ascend = values
+        .iter()
+        .zip(values.get(1..).unwrap_or_default())
+        .fold(true, |all, (a, b)| all & (a <= b));
     let signs = weights.iter().fold(0, |signs, weight| signs | weight.to_bits()) >> 63;
     let (groups, rest) = weights.as_chunks::<8>();
     let lanes =

@@ -35,7 +35,7 @@ impl<'a> Best<'a> {
 
     #[inline(always)]
     pub fn scanner<S: Simd>(&self, simd: S) -> Scanner<'a, S> {
-        Scanner { simd, rule: self.rule, node: self.node }
+        Scanner { simd, rule: self.rule, node: self.node, highest_wins: [false; 2] }
     }
 
     pub fn offer(

@@ -43,7 +43,8 @@ impl Query<'_> {
         Self { node, sums, allowed: None, last_level: false }
     }
 
-    pub(crate) fn allows(&self, position: usize) -> bool {
+    /// Whether it may use the column at this position among [`SplitFinder::columns`].
+    pub fn allows(&self, position: usize) -> bool {
         self.allowed.is_none_or(|allowed| allowed[position])
     }
 }

@@ -130,10 +130,11 @@ impl Sums {
     }
 }
 
-/// A power of two in which `size` rounds to less than 2^`bits`.
+/// A power of two in which `size` rounds to less than 2^`bits`. It is no finer than `f32` goes, so
+/// a rounded derivative is still an `f32`.
 fn unit_for(size: f64, bits: i32) -> f64 {
-    let with_rounding = size.max(1e-60) * (1.0 + power_of_two(-bits));
-    power_of_two((with_rounding.to_bits() >> 52) as i32 - 1022 - bits)
+    let exponent = ((size * (1.0 + power_of_two(-bits))).to_bits() >> 52) as i32 - 1022;
+    power_of_two((exponent - bits).max(-149))
 }
 
 /// The largest `|g|` and `h`.

@@ -14,6 +14,18 @@ impl Cells<'_> {
         Sums { g: self.g[cell], h: self.h[cell], rows: self.rows.get(cell).copied().unwrap_or(0.0) }
     }
 
+    /// The sums of the first `len` cells.
+    #[inline(always)]
+    pub(crate) fn prefix<S: Simd>(self, simd: S, len: usize) -> Sums {
+        let whole = len - len % S::f64s::LEN;
+        let vectors = Sums {
+            g: &self.g[..whole],
+            h: &self.h[..whole],
+            rows: self.rows.get(..whole).unwrap_or_default(),
+        };
+        vectors.total(simd) + (whole..len).map(|cell| self.at(cell)).sum()
+    }
+
     #[inline(always)]
     pub(crate) fn total<S: Simd>(self, simd: S) -> Sums {
         Sums { g: sum(simd, self.g), h: sum(simd, self.h), rows: sum(simd, self.rows) }
@@ -39,32 +51,52 @@ pub(crate) struct Found {
     pub missing_left: bool,
 }
 
+/// Which cells a candidate puts on the left.
+const SINGLES: u8 = 0;
+const PREFIXES: u8 = 1;
+const GATED_PREFIXES: u8 = 2;
+
 /// Scans one node's cells. Ties go to missing values on the right, then to the lowest cell.
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a, S> {
     pub simd: S,
     pub rule: &'a GainRule,
     pub node: Sums,
+    /// With missing values on the right and on the left, whether ties go to the highest cell instead.
+    pub highest_wins: [bool; 2],
 }
 
 impl<S: Simd> Scanner<'_, S> {
-    /// The best split with the first few cells on the left, if it scores at least `bar`.
-    #[inline(always)]
-    pub fn prefixes(self, cells: Cells<'_>, missing: Sums, bar: f64) -> Option<Found> {
-        self.choose::<true>(cells, missing, bar)
-    }
-
     /// The best split with one cell on the left, if it scores at least `bar`.
     #[inline(always)]
     pub fn singles(self, cells: Cells<'_>, missing: Sums, bar: f64) -> Option<Found> {
-        self.choose::<false>(cells, missing, bar)
+        self.choose::<SINGLES>(cells, &[], missing, bar)
+    }
+
+    /// The best split with the first few cells on the left, if it scores at least `bar`.
+    #[inline(always)]
+    pub fn prefixes(self, cells: Cells<'_>, missing: Sums, bar: f64) -> Option<Found> {
+        self.choose::<PREFIXES>(cells, &[], missing, bar)
+    }
+
+    /// The same, among the splits after cells whose gate is not 0.
+    #[inline(always)]
+    pub fn gated_prefixes(
+        self,
+        cells: Cells<'_>,
+        gates: &[u64],
+        missing: Sums,
+        bar: f64,
+    ) -> Option<Found> {
+        self.choose::<GATED_PREFIXES>(cells, gates, missing, bar)
     }
 
     /// Picks the copy of the scan that does no more than this rule and these cells need.
     #[inline(always)]
-    fn choose<const PREFIX: bool>(
+    fn choose<const KIND: u8>(
         self,
         cells: Cells<'_>,
+        gates: &[u64],
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
@@ -73,7 +105,7 @@ impl<S: Simd> Scanner<'_, S> {
                 match (self.rule.is_plain(), !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
                     $(($plain, $counted, $sides) => self.simd.vectorize(
                         #[inline(always)]
-                        || self.scan::<PREFIX, $plain, $counted, $sides>(cells, missing, bar),
+                        || self.scan::<KIND, $plain, $counted, $sides>(cells, gates, missing, bar),
                     ),)*
                     _ => unreachable!("missing values have one or two sides"),
                 }
@@ -84,9 +116,10 @@ impl<S: Simd> Scanner<'_, S> {
     }
 
     #[inline(always)]
-    fn scan<const PREFIX: bool, const PLAIN: bool, const COUNTED: bool, const SIDES: usize>(
+    fn scan<const KIND: u8, const PLAIN: bool, const COUNTED: bool, const SIDES: usize>(
         self,
         cells: Cells<'_>,
+        gates: &[u64],
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
@@ -94,50 +127,80 @@ impl<S: Simd> Scanner<'_, S> {
         let zero = S::f64s::splat(simd, 0.0);
         let node: Sums<S::f64s> = self.node.splat(simd);
         let missing: Sums<S::f64s> = missing.splat(simd);
-        let least = self.rule.least_child();
+        let (least, mut bar) = (self.rule.least_child(), bar.max(1e-300));
         let mut before = Sums { g: zero, h: zero, rows: zero };
-        let mut index = S::f64s::from_fn(simd, |lane| lane as f64);
-        let mut best = [(zero, zero); SIDES];
+        // Few candidates come near the best so far, and the others are spared a division.
+        let near = 1.0 - 8.0 * f64::EPSILON;
+        let mut nearly_best = S::f64s::splat(simd, bar * near);
+        let mut best = [(zero, zero); 2];
+        // Shifting in a known zero compiles to `vexpandpd`, which on AMD waits for its last result.
+        let fill = std::hint::black_box(0.0);
 
         let planes = cells.g.chunks_exact(lanes).zip(cells.h.chunks_exact(lanes));
-        for (vector, (g, h)) in planes.enumerate() {
+        for ((g, h), first) in planes.zip((0..).step_by(lanes)) {
             let mut present = Sums {
                 g: S::f64s::from_slice(simd, g),
                 h: S::f64s::from_slice(simd, h),
                 rows: zero,
             };
             if COUNTED {
-                present.rows = S::f64s::from_slice(simd, &cells.rows[vector * lanes..][..lanes]);
+                present.rows = S::f64s::from_slice(simd, &cells.rows[first..][..lanes]);
             }
-            if PREFIX {
-                present.g = running_sum::<S>(present.g, &mut before.g);
-                present.h = running_sum::<S>(present.h, &mut before.h);
-                present.rows = running_sum::<S>(present.rows, &mut before.rows);
+            if KIND != SINGLES {
+                present.g = running_sum::<S>(present.g, &mut before.g, fill);
+                present.h = running_sum::<S>(present.h, &mut before.h, fill);
+                present.rows = running_sum::<S>(present.rows, &mut before.rows, fill);
             }
-            for (side, (best_score, best_index)) in best.iter_mut().enumerate() {
-                let left = if side == 0 { present } else { present + missing };
-                let right = node - left;
-                let mut permitted = left.h.min(right.h).simd_ge(least.h);
-                if COUNTED {
-                    permitted &= left.rows.min(right.rows).simd_ge(least.rows);
-                }
-                let (left_top, left_bottom) = self.rule.fraction::<S, _, PLAIN>(left);
-                let (right_top, right_bottom) = self.rule.fraction::<S, _, PLAIN>(right);
-                let score = (left_top * right_bottom + right_top * left_bottom)
-                    / (left_bottom * right_bottom);
-                let better = permitted & score.simd_gt(*best_score);
-                *best_score = better.select(score, *best_score);
-                *best_index = better.select(index, *best_index);
-            }
-            index += lanes as f64;
+            each_side::<SIDES>(
+                #[inline(always)]
+                |side| {
+                    let left = if side == 0 { present } else { present + missing };
+                    let right = node - left;
+                    let (left_top, left_bottom) = self.rule.fraction::<S, _, PLAIN>(left);
+                    let (right_top, right_bottom) = self.rule.fraction::<S, _, PLAIN>(right);
+                    let (top, bottom) = (
+                        left_top * right_bottom + right_top * left_bottom,
+                        left_bottom * right_bottom,
+                    );
+                    let mut open =
+                        top.simd_ge(nearly_best * bottom) & left.h.min(right.h).simd_ge(least.h);
+                    if COUNTED {
+                        open &= left.rows.min(right.rows).simd_ge(least.rows);
+                    }
+                    if !open.any_true() {
+                        return;
+                    }
+                    let (best_score, best_cell) = &mut best[side];
+                    if KIND == GATED_PREFIXES {
+                        open &= S::u64s::from_slice(simd, &gates[first..][..lanes]).simd_ne(0);
+                    }
+                    let score = top / bottom;
+                    open &= if self.highest_wins[side] {
+                        score.simd_ge(*best_score)
+                    } else {
+                        score.simd_gt(*best_score)
+                    };
+                    *best_score = open.select(score, *best_score);
+                    *best_cell = open.select(
+                        S::f64s::from_fn(simd, |lane| lane as f64) + first as f64,
+                        *best_cell,
+                    );
+                    nearly_best = nearly_best.max(*best_score * near);
+                },
+            );
         }
 
-        let (mut found, mut bar) = (None, bar.max(f64::MIN_POSITIVE));
-        for (side, (scores, indices)) in best.into_iter().enumerate() {
+        let mut found = None;
+        for (side, (scores, cells)) in best.into_iter().enumerate().take(SIDES) {
             if scores.simd_ge(bar).any_true() {
                 let score = scores.reduce_max();
-                let cell = scores.simd_eq(score).select(indices, index).reduce_min() as usize;
-                found = Some(Found { score, cell, missing_left: side == 1 });
+                let sign = if self.highest_wins[side] { 1.0 } else { -1.0 };
+                let tied = scores.simd_eq(score).select(cells * sign, zero + f64::NEG_INFINITY);
+                found = Some(Found {
+                    score,
+                    cell: (tied.reduce_max() * sign) as usize,
+                    missing_left: side == 1,
+                });
                 bar = score.next_up();
             }
         }
@@ -145,15 +208,24 @@ impl<S: Simd> Scanner<'_, S> {
     }
 }
 
+/// A loop that is sure to be unrolled, so that each side's best stays in registers.
+#[inline(always)]
+fn each_side<const SIDES: usize>(mut visit: impl FnMut(usize)) {
+    visit(0);
+    if SIDES == 2 {
+        visit(1);
+    }
+}
+
 /// Each lane plus all lanes before it, in this vector and in those already summed into `before`.
 #[inline(always)]
-fn running_sum<S: Simd>(mut lanes: S::f64s, before: &mut S::f64s) -> S::f64s {
-    lanes += lanes.shift_elements_right::<1>(0.0);
+fn running_sum<S: Simd>(mut lanes: S::f64s, before: &mut S::f64s, zero: f64) -> S::f64s {
+    lanes += lanes.shift_elements_right::<1>(zero);
     if S::f64s::LEN > 2 {
-        lanes += lanes.shift_elements_right::<2>(0.0);
+        lanes += lanes.shift_elements_right::<2>(zero);
     }
     if S::f64s::LEN > 4 {
-        lanes += lanes.shift_elements_right::<4>(0.0);
+        lanes += lanes.shift_elements_right::<4>(zero);
     }
     let sums = lanes + *before;
     *before += lanes[S::f64s::LEN - 1];
@@ -206,7 +278,7 @@ mod tests {
             let cells = Cells { g: &g, h: &h, rows: if rule.counts_rows() { &rows } else { &[] } };
             let by_level: Vec<_> = simd::levels()
                 .map(|level| dispatch!(level, simd => {
-                    let scanner = Scanner { simd, rule: &rule, node };
+                    let scanner = Scanner { simd, rule: &rule, node, highest_wins: [false; 2] };
                     [scanner.prefixes(cells, missing, 0.0), scanner.singles(cells, missing, 0.0)]
                 }))
                 .collect();

@@ -92,7 +92,7 @@ fn search_feature<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, cell
         best.offer_levels(simd, feature.column, cells, feature.bins.present(), missing);
     } else if let Some(found) = best.scanner(simd).prefixes(cells, missing, best.bar()) {
         // The scan reaches the missing bin too, but by then no rows are left for the right.
-        offer_threshold(best, feature, cells, missing, found);
+        offer_threshold(best, feature, cells, missing, found, cells.prefix(simd, found.cell + 1));
     }
 }
 
@@ -102,8 +102,8 @@ fn offer_threshold(
     cells: Cells<'_>,
     missing: Sums,
     found: Found,
+    present: Sums,
 ) {
-    let present: Sums = (0..=found.cell).map(|bin| cells.at(bin)).sum();
     let left = if found.missing_left { present + missing } else { present };
     let unlearned = missing.h == 0.0 && best.rule.ties == Ties::Balanced;
     let missing_left = if unlearned { best.is_heavier(left) } else { found.missing_left };

@@ -2,32 +2,55 @@
 
 use std::ops::Range;
 
+use fearless_simd::{dispatch, prelude::*};
 use gbt_data::{SortedBlocks, SortedColumn};
-use gbt_kernel::Buffer;
+use gbt_kernel::simd;
 
 use super::rows::Rows;
 use crate::{NodeId, Sums};
 
-/// The rank of an entry's value among the column's distinct values, above its row's place in
-/// [`Rows`].
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub(super) struct Entry(u64);
+const BATCH: usize = 512;
 
-impl Entry {
-    #[inline(always)]
-    pub fn rank(self) -> u32 {
-        (self.0 >> 32) as u32
+/// A run of a column's entries, by ascending value.
+#[derive(Clone, Copy)]
+pub(super) struct Entries<'a> {
+    /// Each one's row, as its place in [`Rows`].
+    pub places: &'a [u32],
+    /// Each one's value, as its rank among the column's distinct values.
+    pub ranks: &'a [u32],
+}
+
+impl Entries<'_> {
+    pub fn len(self) -> usize {
+        self.places.len()
     }
 
-    #[inline(always)]
-    pub fn place(self) -> usize {
-        self.0 as u32 as usize
+    pub fn split_at(self, at: usize) -> (Self, Self) {
+        let (places, ranks) = (self.places.split_at(at), self.ranks.split_at(at));
+        (Self { places: places.0, ranks: ranks.0 }, Self { places: places.1, ranks: ranks.1 })
     }
 
-    #[inline(always)]
-    fn at(self, place: u32) -> Self {
-        Self(self.0 >> 32 << 32 | u64::from(place))
+    /// Those below `rank`, and the others. Often one side has them all.
+    pub fn split_below(self, rank: u32) -> (Self, Self) {
+        self.split_at(match self.ranks {
+            [first, ..] if *first >= rank => 0,
+            [.., last] if *last < rank => self.len(),
+            ranks => ranks.partition_point(|&other| other < rank),
+        })
+    }
+
+    /// Whether they all have one value.
+    pub fn is_run(self) -> bool {
+        self.ranks.first() == self.ranks.last()
+    }
+
+    /// The entries of each value in turn.
+    pub fn runs(mut self) -> impl Iterator<Item = Self> {
+        self.ranks.chunk_by(u32::eq).map(move |ranks| {
+            let run;
+            (run, self) = self.split_at(ranks.len());
+            run
+        })
     }
 }
 
@@ -38,14 +61,15 @@ pub(super) struct Ranked {
     pub values: Vec<f64>,
     pub implied_rank: u32,
     /// Each row's place is its own number.
-    pub entries: Vec<Entry>,
+    places: Vec<u32>,
+    ranks: Vec<u32>,
 }
 
 impl Ranked {
     pub fn new(blocks: &SortedBlocks, position: usize) -> Self {
         let about = blocks.columns()[position].clone();
-        let (mut values, mut entries) =
-            (Vec::<f64>::new(), Vec::with_capacity(blocks.rows() - about.implied_rows));
+        let (mut values, count) = (Vec::<f64>::new(), blocks.rows() - about.implied_rows);
+        let (mut places, mut ranks) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut zero_is_due = about.implied == 0.0;
         for (value, row) in blocks.merged(position) {
             if zero_is_due && (value > 0.0 || value.is_nan()) {
@@ -55,7 +79,8 @@ impl Ranked {
             if values.last().is_none_or(|last| last.to_bits() != value.to_bits()) {
                 values.push(value);
             }
-            entries.push(Entry(((values.len() - 1) as u64) << 32).at(row as u32));
+            places.push(row as u32);
+            ranks.push(values.len() as u32 - 1);
         }
         values.extend(zero_is_due.then_some(0.0));
         values.extend(values.last().is_none_or(|last| !last.is_nan()).then_some(f64::NAN));
@@ -64,7 +89,7 @@ impl Ranked {
         } else {
             values.len() - 1
         };
-        Self { about, values, implied_rank: implied_rank as u32, entries }
+        Self { about, values, implied_rank: implied_rank as u32, places, ranks }
     }
 
     pub fn missing_rank(&self) -> u32 {
@@ -84,25 +109,30 @@ pub(super) struct Segment {
 /// A column in the tree being grown.
 #[derive(Default)]
 pub(super) struct Working {
-    pub entries: Buffer<Entry>,
+    places: Vec<u32>,
+    ranks: Vec<u32>,
     /// Those of the nodes that the column could still split.
     pub segments: Vec<Segment>,
 }
 
 impl Working {
+    pub fn entries(&self, segment: &Segment) -> Entries<'_> {
+        Entries {
+            places: &self.places[segment.range.clone()],
+            ranks: &self.ranks[segment.range.clone()],
+        }
+    }
+
     /// Gives the root all of the column's entries, and returns its segment.
     pub fn reset(&mut self, column: &Ranked, rows: &Rows) -> Segment {
-        if self.entries.len() != column.entries.len() {
-            self.entries = Buffer::zeroed(column.entries.len());
+        self.places.clone_from(&column.places);
+        if self.ranks.is_empty() || column.ranks.first() != column.ranks.last() {
+            self.ranks.clone_from(&column.ranks);
         }
-        self.entries.copy_from_slice(&column.entries);
         self.segments.clear();
-        let stored = if column.about.implied_rows > 0 {
-            rows.sum(&column.entries)
-        } else {
-            rows.nodes[0].sums
-        };
-        Segment { node: 0, range: 0..column.entries.len(), stored }
+        let stored =
+            if column.about.implied_rows > 0 { rows.sum(&self.places) } else { rows.nodes[0].sums };
+        Segment { node: 0, range: 0..self.places.len(), stored }
     }
 
     /// Follows a node's partition, given its left child, and returns both children's segments.
@@ -111,19 +141,26 @@ impl Working {
         segment: &Segment,
         left: NodeId,
         rows: &Rows,
-        spare: &mut Vec<Entry>,
+        spare: &mut Vec<u32>,
     ) -> [Segment; 2] {
-        let entries = &mut self.entries[segment.range.clone()];
-        if spare.len() < entries.len() {
-            spare.resize(entries.len(), Entry(0));
+        let is_run = self.entries(segment).is_run();
+        let (places, ranks) =
+            (&mut self.places[segment.range.clone()], &mut self.ranks[segment.range.clone()]);
+        if spare.len() < 2 * places.len() {
+            spare.resize(2 * places.len(), 0);
         }
-        let lefts = divide(entries, &rows.moves, rows.nodes[left].range.end as u32, spare);
+        let (moves, middle) = (&rows.moves[..], rows.nodes[left].range.end as u32);
+        let lefts = dispatch!(simd::level(), simd => if is_run {
+            divide(simd, [&mut *places], moves, middle, spare)
+        } else {
+            divide(simd, [&mut *places, ranks], moves, middle, spare)
+        });
         let stored = if segment.stored == rows.nodes[segment.node].sums {
             rows.nodes[left].sums
-        } else if 2 * lefts <= entries.len() {
-            rows.sum(&entries[..lefts])
+        } else if 2 * lefts <= places.len() {
+            rows.sum(&places[..lefts])
         } else {
-            segment.stored - rows.sum(&entries[lefts..])
+            segment.stored - rows.sum(&places[lefts..])
         };
         let middle = segment.range.start + lefts;
         [
@@ -138,17 +175,69 @@ impl Working {
 }
 
 /// Gives each entry its row's new place, moves those before `middle` to the front in order, and
-/// counts them. Each is written to both sides, which is faster than a branch.
-#[inline(never)]
-fn divide(entries: &mut [Entry], moves: &[u32], middle: u32, spare: &mut [Entry]) -> usize {
-    let (mut lefts, spare) = (0, &mut spare[..entries.len()]);
-    for at in 0..entries.len() {
-        let place = moves[entries[at].place()];
-        let entry = entries[at].at(place);
-        (entries[lefts], spare[at - lefts]) = (entry, entry);
-        lefts += usize::from(place < middle);
+/// counts them. The first of `planes` is the places, and the others move along with it.
+#[inline(always)]
+fn divide<S: Simd, const PLANES: usize>(
+    simd: S,
+    mut planes: [&mut [u32]; PLANES],
+    moves: &[u32],
+    middle: u32,
+    spare: &mut [u32],
+) -> usize {
+    let (len, lanes, mut lefts) = (planes[0].len(), S::u32s::LEN, 0);
+    let whole = len - len % lanes;
+    // A batch's fetches are issued together, so that they overlap.
+    for batch in (0..len).step_by(BATCH) {
+        fetch(&mut planes[0][batch..len.min(batch + BATCH)], moves);
+        for at in (batch..whole.min(batch + BATCH)).step_by(lanes) {
+            let goes_left = S::u32s::from_slice(simd, &planes[0][at..][..lanes]).simd_lt(middle);
+            for (index, plane) in planes.iter_mut().enumerate() {
+                let values = S::u32s::from_slice(simd, &plane[at..][..lanes]);
+                values.compress(goes_left).store_slice(&mut plane[lefts..][..lanes]);
+                values
+                    .compress(!goes_left)
+                    .store_slice(&mut spare[index * len + at - lefts..][..lanes]);
+            }
+            lefts += goes_left.to_bitmask().count_ones() as usize;
+        }
     }
-    let rights = entries.len() - lefts;
-    entries[lefts..].copy_from_slice(&spare[..rights]);
+    for at in whole..len {
+        let goes_left = planes[0][at] < middle;
+        for (index, plane) in planes.iter_mut().enumerate() {
+            (plane[lefts], spare[index * len + at - lefts]) = (plane[at], plane[at]);
+        }
+        lefts += usize::from(goes_left);
+    }
+    for (index, plane) in planes.iter_mut().enumerate() {
+        plane[lefts..].copy_from_slice(&spare[index * len..][..len - lefts]);
+    }
     lefts
+}
+
+/// Out of line, because plain loads are faster than the vector gathers that it would compile to.
+#[inline(never)]
+fn fetch(places: &mut [u32], moves: &[u32]) {
+    let Some(last) = moves.len().checked_sub(1) else { return };
+    places.iter_mut().for_each(|place| *place = moves[(*place as usize).min(last)]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_divides_as_a_plain_partition_does() {
+        let moves: Vec<u32> = (0..2003).map(|place| place * 700 % 2003).collect();
+        for (len, level) in
+            [0, 7, 16, 100, 2003].into_iter().flat_map(|len| simd::levels().map(move |l| (len, l)))
+        {
+            let (mut places, mut ranks): (Vec<u32>, Vec<u32>) =
+                ((0..len).collect(), (0..len).collect());
+            let (left, right): (Vec<u32>, Vec<u32>) =
+                (0..len).partition(|&at| moves[at as usize] < 900);
+            let lefts = dispatch!(level, simd => divide(simd, [&mut places, &mut ranks], &moves, 900, &mut [0; 4006]));
+            assert_eq!((lefts, &ranks), (left.len(), &[left, right].concat()));
+            assert!(places.iter().zip(ranks).all(|(&place, old)| place == moves[old as usize]));
+        }
+    }
 }

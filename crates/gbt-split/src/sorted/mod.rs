@@ -1,6 +1,7 @@
 mod column;
 mod rows;
 mod search;
+mod sweep;
 
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,9 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use gbt_data::SortedBlocks;
 use rayon::prelude::*;
 
-use self::column::{Entry, Ranked, Segment, Working};
+use self::column::{Ranked, Segment, Working};
 use self::rows::Rows;
-use self::search::{Candidates, View};
+use self::search::View;
+use self::sweep::Batch;
 use crate::best::Best;
 use crate::{FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder};
 
@@ -77,8 +79,9 @@ struct Pass<'a> {
 /// What one thread has found in its columns, and the room that it works in.
 struct Worker<'a> {
     best: Vec<Best<'a>>,
-    spare: Vec<Entry>,
-    candidates: Box<Candidates>,
+    spare: Vec<u32>,
+    segments: Vec<Segment>,
+    batch: Box<Batch>,
 }
 
 impl Pass<'_> {
@@ -93,7 +96,9 @@ impl Pass<'_> {
             let root = working.reset(column, self.rows);
             return self.segment(position, column, root, working, worker);
         }
-        for segment in std::mem::take(&mut working.segments) {
+        let mut segments = std::mem::take(&mut worker.segments);
+        segments.append(&mut working.segments);
+        for segment in segments.drain(..) {
             match self.rows.nodes[segment.node].left {
                 Some(left) if self.asked[left].or(self.asked[left + 1]).is_some() => {
                     for child in working.divide(&segment, left, self.rows, &mut worker.spare) {
@@ -104,6 +109,7 @@ impl Pass<'_> {
                 None => self.segment(position, column, segment, working, worker),
             }
         }
+        worker.segments = segments;
     }
 
     /// Searches a segment if its node is asked about, and keeps it if it could ever be split.
@@ -115,10 +121,8 @@ impl Pass<'_> {
         working: &mut Working,
         worker: &mut Worker<'_>,
     ) {
-        let (entries, node) =
-            (&working.entries[segment.range.clone()], self.rows.nodes[segment.node].sums);
-        let is_constant = segment.stored == node
-            && entries.first().map(|e| e.rank()) == entries.last().map(|e| e.rank());
+        let (entries, node) = (working.entries(&segment), self.rows.nodes[segment.node].sums);
+        let is_constant = segment.stored == node && entries.is_run();
         // One child would be made of these entries alone.
         if is_constant || !worker.best[0].rule.fills(segment.stored, 1) {
             return;
@@ -127,7 +131,7 @@ impl Pass<'_> {
             self.asked[segment.node].filter(|&at| self.queries[at].allows(position))
         {
             let view = View::new(column, self.rows, entries, segment.stored, node);
-            view.search(&mut worker.best[query], self.parts, &mut worker.candidates);
+            view.search(&mut worker.best[query], self.parts, &mut worker.batch);
         }
         working.segments.push(segment);
     }
@@ -169,8 +173,12 @@ impl SplitFinder for SortedFinder {
         let shares = Mutex::new(self.working.chunks_mut(share).enumerate());
         let next = || shares.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = |_| {
-            let mut worker =
-                Worker { best: nothing_yet(), spare: SPARE.take(), candidates: Candidates::new() };
+            let mut worker = Worker {
+                best: nothing_yet(),
+                spare: SPARE.take(),
+                segments: Vec::new(),
+                batch: Batch::new(),
+            };
             for (index, columns) in std::iter::from_fn(next) {
                 for (working, position) in columns.iter_mut().zip(index * share..) {
                     pass.column(position, &self.columns[position], working, &mut worker);
@@ -202,5 +210,5 @@ impl SplitFinder for SortedFinder {
 }
 
 thread_local! {
-    static SPARE: Cell<Vec<Entry>> = const { Cell::new(Vec::new()) };
+    static SPARE: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
 }

@@ -1,31 +1,14 @@
 //! The rows and their gradients, moved so that each node's are together. A node's scan then fetches
 //! from a range that halves with each level, and soon fits the cache.
 
-use std::ops::{Add, Range};
+use std::ops::Range;
 
-use gbt_kernel::Buffer;
-use gbt_kernel::math::{from_integer, to_integer};
+use gbt_kernel::{Buffer, GradPair};
+use gbt_table::Condition;
 use rayon::prelude::*;
 
-use super::column::{Entry, Ranked, Working};
-use crate::{Gradients, NodeId, Partition, Sums};
-
-/// `g` and `h` in whole units. A row outside the sample has neither.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(16))]
-pub(super) struct Whole {
-    pub g: i64,
-    pub h: i64,
-}
-
-impl Add for Whole {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self { g: self.g.wrapping_add(other.g), h: self.h.wrapping_add(other.h) }
-    }
-}
+use super::column::{Entries, Ranked, Working};
+use crate::{Gradients, NodeId, Partition, Split, Sums};
 
 pub(super) struct Node {
     /// Its rows' places.
@@ -37,45 +20,51 @@ pub(super) struct Node {
 #[derive(Default)]
 pub(super) struct Rows {
     /// The row at each place.
-    order: Vec<u32>,
-    /// Its derivatives.
-    pub pairs: Buffer<Whole>,
+    order: Buffer<u32>,
+    /// Its rounded derivatives, or zeros if it is outside the sample.
+    pub pairs: Buffer<GradPair>,
     /// For each place in a node that has just been divided, where its row went.
     pub moves: Buffer<u32>,
+    spare: Buffer<[u32; 3]>,
     pub nodes: Vec<Node>,
-    pub unit: Sums,
+    /// 1 if rows are counted, else 0.
+    pub row_unit: f64,
 }
 
 impl Rows {
     pub fn reset(&mut self, count: usize, gradients: &Gradients) {
         if self.pairs.len() != count {
-            (self.pairs, self.moves) = (Buffer::zeroed(count), Buffer::zeroed(count));
+            (self.order, self.pairs) = (Buffer::zeroed(count), Buffer::zeroed(count));
+            (self.moves, self.spare) = (Buffer::zeroed(count), Buffer::zeroed(count));
         }
-        self.order.splice(.., 0..count as u32);
-        self.unit = gradients.unit();
+        self.row_unit = gradients.unit().rows;
         self.nodes = vec![Node { range: 0..count, sums: gradients.total(), left: None }];
-        let unit = self.unit;
-        self.pairs.par_iter_mut().with_min_len(16_384).enumerate().for_each(|(row, pair)| {
+        let places =
+            (&mut self.order[..], &mut self.pairs[..]).into_par_iter().with_min_len(16_384);
+        places.enumerate().for_each(|(row, (order, pair))| {
             let sampled = gradients.sample().is_none_or(|sample| sample[row]);
-            *pair = if sampled { whole(gradients.row(row), unit).0 } else { Whole::default() };
+            let sums = if sampled { gradients.row(row) } else { Sums::default() };
+            (*order, *pair) = (row as u32, GradPair::new(sums.g, sums.h));
         });
     }
 
-    /// The sums that a pair and a number of rows stand for.
-    #[inline(always)]
-    pub fn real(&self, pair: Whole, rows: i64) -> Sums {
-        Sums { g: from_integer(pair.g), h: from_integer(pair.h), rows: from_integer(rows) }
-            .times(self.unit)
-    }
-
-    pub fn sum(&self, entries: &[Entry]) -> Sums {
+    /// The sums of the rows at these places.
+    #[inline]
+    pub fn sum(&self, places: &[u32]) -> Sums {
         let pairs = &self.pairs[..];
-        let add = |(sum, rows): (Whole, i64), entry: &Entry| {
-            let pair = pairs[entry.place()];
-            (sum + pair, rows + i64::from(pair.h > 0))
+        let (mut lanes, mut rows) = ([[0.0; 2]; 4], 0);
+        let mut add = |lane: &mut [f64; 2], place: u32| {
+            let pair = pairs[place as usize];
+            *lane = [lane[0] + f64::from(pair.g), lane[1] + f64::from(pair.h)];
+            rows += u32::from(pair.h.to_bits() != 0);
         };
-        let (sum, rows) = entries.iter().fold((Whole::default(), 0), add);
-        self.real(sum, rows)
+        let (groups, rest) = places.as_chunks::<4>();
+        for group in groups {
+            lanes.iter_mut().zip(group).for_each(|(lane, &place)| add(lane, place));
+        }
+        rest.iter().for_each(|&place| add(&mut lanes[0], place));
+        let [g, h] = [0, 1].map(|at| (lanes[0][at] + lanes[1][at]) + (lanes[2][at] + lanes[3][at]));
+        Sums { g, h, rows: f64::from(rows) * self.row_unit }
     }
 
     pub fn partition(
@@ -86,24 +75,24 @@ impl Rows {
     ) {
         let mut by_place: Vec<_> = partitions.iter().enumerate().collect();
         by_place.sort_by_key(|(_, partition)| self.nodes[partition.node].range.start);
-        let (mut order, mut pairs, mut moves) =
-            (&mut self.order[..], &mut self.pairs[..], &mut self.moves[..]);
-        let mut passed = 0;
+        let (order, pairs) = (&mut self.order[..], &mut self.pairs[..]);
+        let mut rest =
+            Share { start: 0, order, pairs, moves: &mut self.moves, spare: &mut self.spare };
         let take = |(index, partition): (usize, &Partition<'_>)| {
-            let range = self.nodes[partition.node].range.clone();
-            let (gap, len) = (range.start - std::mem::replace(&mut passed, range.end), range.len());
-            let (order, pairs, moves) = (
-                next(&mut order, gap, len),
-                next(&mut pairs, gap, len),
-                next(&mut moves, gap, len),
-            );
-            (index, Share { start: range.start, order, pairs, moves })
+            (index, rest.take(&self.nodes[partition.node].range))
         };
         let shares: Vec<_> = by_place.into_iter().map(take).collect();
-        let divide = |(index, share): (usize, Share<'_>)| {
-            let position = columns
-                .partition_point(|column| column.about.column < partitions[index].split.column);
-            (index, share.divide(&partitions[index], &columns[position], &working[position]))
+        let divide = |(index, mut share): (usize, Share<'_>)| {
+            let Partition { node, split, .. } = partitions[index];
+            let position = columns.partition_point(|column| column.about.column < split.column);
+            let segment = working[position].segments.iter().find(|segment| segment.node == node);
+            let none = Entries { places: &[], ranks: &[] };
+            share.flag(
+                split,
+                &columns[position],
+                segment.map_or(none, |segment| working[position].entries(segment)),
+            );
+            (index, share.divide())
         };
         let mut middles: Vec<_> = shares.into_par_iter().map(divide).collect();
         middles.sort_unstable();
@@ -125,50 +114,72 @@ impl Rows {
     }
 }
 
-/// The inverse of [`Rows::real`].
-#[inline(always)]
-pub(super) fn whole(sums: Sums, unit: Sums) -> (Whole, i64) {
-    (Whole { g: to_integer(sums.g / unit.g), h: to_integer(sums.h / unit.h) }, sums.rows as i64)
-}
-
-/// Takes `len` items from `rest`, after a gap.
-fn next<'a, T>(rest: &mut &'a mut [T], gap: usize, len: usize) -> &'a mut [T] {
-    &mut rest.split_off_mut(..gap + len).unwrap_or_default()[gap..]
-}
-
-/// One node's part of the [`Rows`].
+/// A part of the [`Rows`], from the place `start` on.
 struct Share<'a> {
     start: usize,
     order: &'a mut [u32],
-    pairs: &'a mut [Whole],
+    pairs: &'a mut [GradPair],
     moves: &'a mut [u32],
+    spare: &'a mut [[u32; 3]],
 }
 
-impl Share<'_> {
-    /// Moves the rows that go left to the front, and returns the place after them.
-    fn divide(self, partition: &Partition<'_>, column: &Ranked, working: &Working) -> usize {
-        let split = partition.split;
+impl<'a> Share<'a> {
+    /// Takes out these places, and leaves only those after them.
+    fn take(&mut self, places: &Range<usize>) -> Self {
+        fn part<'a, T>(rest: &mut &'a mut [T], within: &Range<usize>) -> &'a mut [T] {
+            &mut rest.split_off_mut(..within.end).unwrap_or_default()[within.start..]
+        }
+        let within = places.start - self.start..places.end - self.start;
+        self.start = places.end;
+        Self {
+            start: places.start,
+            order: part(&mut self.order, &within),
+            pairs: part(&mut self.pairs, &within),
+            moves: part(&mut self.moves, &within),
+            spare: part(&mut self.spare, &within),
+        }
+    }
+
+    /// Sets `moves` to 1 for each row that goes left, and to 0 for the others.
+    fn flag(&mut self, split: &Split, column: &Ranked, entries: Entries<'_>) {
         let goes_left = |rank: u32| match column.values[rank as usize] {
             value if value.is_nan() => split.missing_left,
             value => split.condition.holds(value),
         };
-        // At first `moves` has 1 for each row that goes left.
-        self.moves.fill(goes_left(column.implied_rank).into());
-        let segment = working.segments.iter().find(|segment| segment.node == partition.node);
-        let entries = segment.map_or(&[][..], |segment| &working.entries[segment.range.clone()]);
-        for run in entries.chunk_by(|a, b| a.rank() == b.rank()) {
-            let flag = goes_left(run[0].rank()).into();
-            run.iter().for_each(|entry| self.moves[entry.place() - self.start] = flag);
+        let implied = goes_left(column.implied_rank);
+        self.moves.fill(implied.into());
+        let flag_together = |entries: Entries<'_>| {
+            if entries.ranks.first().is_some_and(|&rank| goes_left(rank) != implied) {
+                entries
+                    .places
+                    .iter()
+                    .for_each(|&place| self.moves[place as usize - self.start] = (!implied).into());
+            }
+        };
+        if let Condition::AtMost(threshold) = split.condition {
+            let (low, rest) =
+                entries.split_below(column.values.partition_point(|&v| v <= threshold) as u32);
+            let (high, missing) = rest.split_below(column.missing_rank());
+            [low, high, missing].into_iter().for_each(flag_together);
+        } else {
+            entries.runs().for_each(flag_together);
         }
+    }
+
+    /// Moves the flagged rows to the front, and returns the place after them.
+    fn divide(self) -> usize {
         let lefts = self.moves.iter().sum::<u32>() as usize;
-        let (old_order, old_pairs) = (self.order.to_vec(), self.pairs.to_vec());
         let (mut left, mut right) = (0, lefts);
-        for ((moved, row), pair) in self.moves.iter_mut().zip(old_order).zip(old_pairs) {
+        for ((moved, &row), pair) in self.moves.iter_mut().zip(&*self.order).zip(&*self.pairs) {
             let flag = *moved as usize;
             let place = std::hint::select_unpredictable(flag == 1, left, right);
             (left, right) = (left + flag, right + 1 - flag);
-            (*moved, self.order[place], self.pairs[place]) =
-                ((self.start + place) as u32, row, pair);
+            (*moved, self.spare[place]) =
+                ((self.start + place) as u32, [row, pair.g.to_bits(), pair.h.to_bits()]);
+        }
+        for ((row, pair), &[moved, g, h]) in self.order.iter_mut().zip(self.pairs).zip(&*self.spare)
+        {
+            (*row, *pair) = (moved, GradPair { g: f32::from_bits(g), h: f32::from_bits(h) });
         }
         self.start + lefts
     }
