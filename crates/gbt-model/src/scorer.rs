@@ -35,6 +35,7 @@ struct Walk {
     steps: Vec<Step>,
     values: Vec<f64>,
     categorical: bool,
+    depth: usize,
 }
 
 /// Trees laid out for scoring.
@@ -95,6 +96,7 @@ impl Scorer {
         let values = tree.nodes.iter().map(|node| node.value).collect();
         Walk {
             output: tree.output,
+            depth: tree.depth(),
             categorical: steps.iter().any(|step| step.set > 0),
             steps,
             values,
@@ -203,9 +205,9 @@ impl Scorer {
         let groups = nodes.as_chunks_mut().0.iter_mut().zip((0..rows).step_by(GROUP_ROWS));
         for (nodes, start) in groups {
             if walk.categorical {
-                self.descend::<true>(&walk.steps, &tile[start..], nodes);
+                self.descend::<true>(walk, &tile[start..], nodes);
             } else {
-                self.descend::<false>(&walk.steps, &tile[start..], nodes);
+                self.descend::<false>(walk, &tile[start..], nodes);
             }
         }
         nodes
@@ -214,13 +216,13 @@ impl Scorer {
     #[inline(always)]
     fn descend<const CATEGORICAL: bool>(
         &self,
-        steps: &[Step],
+        walk: &Walk,
         tile: &[f64],
         nodes: &mut [u32; GROUP_ROWS],
     ) {
-        let mut moved = true;
-        while moved {
-            moved = false;
+        let steps = &walk.steps[..];
+        for _ in 0..walk.depth {
+            let mut moved = false;
             for (row, node) in nodes.iter_mut().enumerate() {
                 let step = &steps[*node as usize];
                 let value = tile[step.column as usize + row];
@@ -233,6 +235,9 @@ impl Scorer {
                 let next = step.left + u32::from(right | (value.is_nan() & step.missing_right));
                 moved |= next != *node;
                 *node = next;
+            }
+            if !moved {
+                break;
             }
         }
     }

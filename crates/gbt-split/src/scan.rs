@@ -54,7 +54,7 @@ pub(crate) struct Found {
 /// Which cells a candidate puts on the left.
 const SINGLES: u8 = 0;
 const PREFIXES: u8 = 1;
-const GATED_PREFIXES: u8 = 2;
+const RANKED_PREFIXES: u8 = 2;
 
 /// Scans one node's cells. Ties go to missing values on the right, then to the lowest cell.
 #[derive(Clone, Copy)]
@@ -79,16 +79,16 @@ impl<S: Simd> Scanner<'_, S> {
         self.choose::<PREFIXES>(cells, &[], missing, bar)
     }
 
-    /// The same, among the splits after cells whose gate is not 0.
+    /// The same, but never parting cells of equal rank. `ranks` has one more than there are cells.
     #[inline(always)]
-    pub fn gated_prefixes(
+    pub fn ranked_prefixes(
         self,
         cells: Cells<'_>,
-        gates: &[u64],
+        ranks: &[u32],
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
-        self.choose::<GATED_PREFIXES>(cells, gates, missing, bar)
+        self.choose::<RANKED_PREFIXES>(cells, ranks, missing, bar)
     }
 
     /// Picks the copy of the scan that does no more than this rule and these cells need.
@@ -96,7 +96,7 @@ impl<S: Simd> Scanner<'_, S> {
     fn choose<const KIND: u8>(
         self,
         cells: Cells<'_>,
-        gates: &[u64],
+        ranks: &[u32],
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
@@ -105,7 +105,7 @@ impl<S: Simd> Scanner<'_, S> {
                 match (self.rule.is_plain(), !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
                     $(($plain, $counted, $sides) => self.simd.vectorize(
                         #[inline(always)]
-                        || self.scan::<KIND, $plain, $counted, $sides>(cells, gates, missing, bar),
+                        || self.scan::<KIND, $plain, $counted, $sides>(cells, ranks, missing, bar),
                     ),)*
                     _ => unreachable!("missing values have one or two sides"),
                 }
@@ -119,7 +119,7 @@ impl<S: Simd> Scanner<'_, S> {
     fn scan<const KIND: u8, const PLAIN: bool, const COUNTED: bool, const SIDES: usize>(
         self,
         cells: Cells<'_>,
-        gates: &[u64],
+        ranks: &[u32],
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
@@ -171,8 +171,10 @@ impl<S: Simd> Scanner<'_, S> {
                         return;
                     }
                     let (best_score, best_cell) = &mut best[side];
-                    if KIND == GATED_PREFIXES {
-                        open &= S::u64s::from_slice(simd, &gates[first..][..lanes]).simd_ne(0);
+                    if KIND == RANKED_PREFIXES {
+                        let [ours, next] = [0, 1].map(|ahead| &ranks[first + ahead..][..lanes]);
+                        open &= S::u64s::from_fn(simd, |lane| (ours[lane] ^ next[lane]).into())
+                            .simd_ne(0);
                     }
                     let score = top / bottom;
                     open &= if self.highest_wins[side] {

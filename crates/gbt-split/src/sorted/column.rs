@@ -6,10 +6,11 @@ use fearless_simd::{dispatch, prelude::*};
 use gbt_data::{SortedBlocks, SortedColumn};
 use gbt_kernel::simd;
 
-use super::rows::Rows;
+use super::rows::{Rows, fetch};
 use crate::{NodeId, Sums};
 
-const BATCH: usize = 512;
+/// Entries whose new places are fetched together.
+const BATCH: usize = 256;
 
 /// A run of a column's entries, by ascending value.
 #[derive(Clone, Copy)]
@@ -185,40 +186,41 @@ fn divide<S: Simd, const PLANES: usize>(
     spare: &mut [u32],
 ) -> usize {
     let (len, lanes, mut lefts) = (planes[0].len(), S::u32s::LEN, 0);
-    let whole = len - len % lanes;
-    // A batch's fetches are issued together, so that they overlap.
+    let mut moved = [0; BATCH];
     for batch in (0..len).step_by(BATCH) {
-        fetch(&mut planes[0][batch..len.min(batch + BATCH)], moves);
-        for at in (batch..whole.min(batch + BATCH)).step_by(lanes) {
-            let goes_left = S::u32s::from_slice(simd, &planes[0][at..][..lanes]).simd_lt(middle);
+        let moved = &mut moved[..BATCH.min(len - batch)];
+        fetch(moves, &planes[0][batch..][..moved.len()], moved);
+        let vectors = moved.chunks_exact(lanes);
+        let rest = vectors.remainder();
+        for (places, at) in vectors.zip((batch..).step_by(lanes)) {
+            let places = S::u32s::from_slice(simd, places);
+            let goes_left = places.simd_lt(middle);
             for (index, plane) in planes.iter_mut().enumerate() {
-                let values = S::u32s::from_slice(simd, &plane[at..][..lanes]);
-                values.compress(goes_left).store_slice(&mut plane[lefts..][..lanes]);
-                values
-                    .compress(!goes_left)
-                    .store_slice(&mut spare[index * len + at - lefts..][..lanes]);
+                simd::prefetch(plane.as_ptr().wrapping_add(at + 4 * BATCH));
+                let values = if index == 0 {
+                    places
+                } else {
+                    S::u32s::from_slice(simd, &plane[at..][..lanes])
+                };
+                // Merging spares AMD's `vpcompress` a wait for its last result.
+                values.compress_merge(goes_left, values).store_slice(&mut plane[lefts..][..lanes]);
+                let right = &mut spare[index * len + at - lefts..][..lanes];
+                values.compress_merge(!goes_left, values).store_slice(right);
             }
             lefts += goes_left.to_bitmask().count_ones() as usize;
         }
-    }
-    for at in whole..len {
-        let goes_left = planes[0][at] < middle;
-        for (index, plane) in planes.iter_mut().enumerate() {
-            (plane[lefts], spare[index * len + at - lefts]) = (plane[at], plane[at]);
+        for (&place, at) in rest.iter().zip(len - rest.len()..) {
+            for (index, plane) in planes.iter_mut().enumerate() {
+                let value = if index == 0 { place } else { plane[at] };
+                (plane[lefts], spare[index * len + at - lefts]) = (value, value);
+            }
+            lefts += usize::from(place < middle);
         }
-        lefts += usize::from(goes_left);
     }
     for (index, plane) in planes.iter_mut().enumerate() {
         plane[lefts..].copy_from_slice(&spare[index * len..][..len - lefts]);
     }
     lefts
-}
-
-/// Out of line, because plain loads are faster than the vector gathers that it would compile to.
-#[inline(never)]
-fn fetch(places: &mut [u32], moves: &[u32]) {
-    let Some(last) = moves.len().checked_sub(1) else { return };
-    places.iter_mut().for_each(|place| *place = moves[(*place as usize).min(last)]);
 }
 
 #[cfg(test)]
@@ -227,7 +229,7 @@ mod tests {
 
     #[test]
     fn every_level_divides_as_a_plain_partition_does() {
-        let moves: Vec<u32> = (0..2003).map(|place| place * 700 % 2003).collect();
+        let moves: Vec<u32> = (0..2048).map(|place| place * 701 % 2048).collect();
         for (len, level) in
             [0, 7, 16, 100, 2003].into_iter().flat_map(|len| simd::levels().map(move |l| (len, l)))
         {

@@ -33,9 +33,9 @@ pub(super) struct Rows {
 
 impl Rows {
     pub fn reset(&mut self, count: usize, gradients: &Gradients) {
-        if self.pairs.len() != count {
-            (self.order, self.pairs) = (Buffer::zeroed(count), Buffer::zeroed(count));
-            (self.moves, self.spare) = (Buffer::zeroed(count), Buffer::zeroed(count));
+        if self.order.len() != count {
+            (self.pairs, self.moves) = (Buffer::zeroed(count), Buffer::zeroed(count));
+            (self.order, self.spare) = (Buffer::zeroed(count), Buffer::zeroed(count));
         }
         self.row_unit = gradients.unit().rows;
         self.nodes = vec![Node { range: 0..count, sums: gradients.total(), left: None }];
@@ -112,6 +112,20 @@ impl Rows {
                 .for_each(|&row| scores[row as usize] += value);
         }
     }
+}
+
+/// Copies the items at `places` to `out`. The unrolled loads overlap, and are faster than the vector
+/// gathers that they would compile to inside a vector kernel.
+#[inline(never)]
+pub(super) fn fetch<T: Copy>(items: &[T], places: &[u32], out: &mut [T]) {
+    let ((groups, rest), (out_groups, out_rest)) =
+        (places.as_chunks::<8>(), out[..places.len()].as_chunks_mut::<8>());
+    for (out, places) in out_groups.iter_mut().zip(groups) {
+        for at in 0..8 {
+            out[at] = items[places[at] as usize];
+        }
+    }
+    out_rest.iter_mut().zip(rest).for_each(|(out, &place)| *out = items[place as usize]);
 }
 
 /// A part of the [`Rows`], from the place `start` on.

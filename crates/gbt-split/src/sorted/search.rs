@@ -44,8 +44,12 @@ impl<'a> View<'a> {
                 missing: node - stored,
             };
         }
-        let (present, missing) = entries.split_below(column.missing_rank());
-        let missing = rows.sum(missing.places);
+        let (present, missing) = if column.about.any_missing {
+            entries.split_below(column.missing_rank())
+        } else {
+            entries.split_at(entries.len())
+        };
+        let missing = if missing.len() > 0 { rows.sum(missing.places) } else { Sums::default() };
         Self {
             column,
             rows,
@@ -68,12 +72,13 @@ impl<'a> View<'a> {
         let parts =
             parts.filter(|&parts| parts < self.present.len().min(self.column.values.len() - 1));
         let ruler = parts.map(|parts| Ruler::new(self.present_sums.h, parts));
-        let mut passed = 0.0;
+        let (far_apart, mut passed) =
+            (parts.is_some_and(|parts| self.present.len() > 20 * parts), 0.0);
         let mut add =
             |sweep: &mut Sweep<'_>, entries: Entries<'_>| match (entries.ranks.first(), ruler) {
                 (None, _) => {}
                 (Some(&rank), _) if self.present.is_run() => sweep.add_run(self.present_sums, rank),
-                (_, Some(ruler)) => sweep.add_quantiles(entries, ruler, &mut passed),
+                (_, Some(ruler)) => sweep.add_quantiles(entries, ruler, far_apart, &mut passed),
                 (_, None) => sweep.add_each(entries),
             };
         let (negative, positive) = self.present.split_below(self.column.implied_rank);

@@ -9,7 +9,7 @@ use gbt_kernel::{GradPair, simd};
 use gbt_sketch::Ruler;
 
 use super::column::Entries;
-use super::rows::Rows;
+use super::rows::{Rows, fetch};
 use crate::Sums;
 use crate::best::Best;
 use crate::scan::{Cells, Scanner};
@@ -22,22 +22,15 @@ const ROOM: usize = BATCH + CELL_ALIGNMENT;
 #[repr(C, align(64))]
 pub(super) struct Batch {
     planes: Sums<[f64; ROOM]>,
-    /// 0 for a cell that the next one cannot be parted from.
-    gates: [u64; ROOM],
     pairs: [GradPair; ROOM],
-    /// The rank of each cell's highest value.
+    /// The rank of each cell's highest value, and then that of the value after them.
     ranks: [u32; ROOM],
 }
 
 impl Batch {
     pub fn new() -> Box<Self> {
         let planes = Sums { g: [0.0; ROOM], h: [0.0; ROOM], rows: [0.0; ROOM] };
-        Box::new(Self {
-            planes,
-            gates: [0; ROOM],
-            pairs: [GradPair::default(); ROOM],
-            ranks: [0; ROOM],
-        })
+        Box::new(Self { planes, pairs: [GradPair::default(); ROOM], ranks: [0; ROOM] })
     }
 }
 
@@ -86,9 +79,9 @@ impl<'a> Sweep<'a> {
     /// One candidate, after rows with these sums.
     #[inline(always)]
     pub fn add_run(&mut self, sums: Sums, rank: u32) {
-        let (Batch { planes, gates, ranks, .. }, at) = (&mut *self.batch, self.len % BATCH);
+        let (Batch { planes, ranks, .. }, at) = (&mut *self.batch, self.len % BATCH);
         (planes.g[at], planes.h[at], planes.rows[at]) = (sums.g, sums.h, sums.rows);
-        (gates[at], ranks[at]) = (1, rank);
+        (ranks[at], ranks[at + 1]) = (rank, u32::MAX);
         self.len += 1;
         if self.len == BATCH {
             self.score();
@@ -100,9 +93,9 @@ impl<'a> Sweep<'a> {
         while entries.len() > 0 {
             let (now, later) = entries.split_at(entries.len().min(BATCH - self.len));
             let (at, counted) = (self.len..self.len + now.len(), self.best.rule.counts_rows());
-            let Batch { planes, gates, pairs, ranks } = &mut *self.batch;
+            let Batch { planes, pairs, ranks } = &mut *self.batch;
             let pairs = &mut pairs[..now.len()];
-            fetch(now.places, &self.rows.pairs, pairs);
+            fetch(&self.rows.pairs, now.places, pairs);
             dispatch!(simd::level(), _ => {
                 for ((g, h), pair) in planes.g[at.clone()].iter_mut().zip(&mut planes.h[at.clone()]).zip(&*pairs) {
                     (*g, *h) = (pair.g.into(), pair.h.into());
@@ -112,12 +105,9 @@ impl<'a> Sweep<'a> {
                         *rows = f64::from(pair.h > 0.0);
                     }
                 }
-                gates[at.end - 1] = 1;
-                for ((gate, rank), next) in gates[at.clone()].iter_mut().zip(now.ranks).zip(&entries.ranks[1..]) {
-                    *gate = (rank ^ next).into();
-                }
             });
             ranks[at.clone()].copy_from_slice(now.ranks);
+            ranks[at.end] = later.ranks.first().copied().unwrap_or(u32::MAX);
             (self.len, entries) = (at.end, later);
             if self.len == BATCH {
                 self.score();
@@ -127,33 +117,51 @@ impl<'a> Sweep<'a> {
 
     /// A candidate after each value whose Hessians reach one of the ruler's marks, and after the
     /// last. These are the entries of the node's pruned quantile summary. `passed` is the Hessians
-    /// of the entries so far.
+    /// of the entries so far, and `far_apart` says that many lie between two marks.
     #[inline(never)]
-    pub fn add_quantiles(&mut self, entries: Entries<'_>, ruler: Ruler, passed: &mut f64) {
-        let (mut start, mut run, mut rows) = (*passed, [0.0, *passed], 0u32);
-        let (mut mark, mut pairs) = (ruler.after(start), self.batch.pairs);
+    pub fn add_quantiles(
+        &mut self,
+        entries: Entries<'_>,
+        ruler: Ruler,
+        far_apart: bool,
+        passed: &mut f64,
+    ) {
+        let (row_unit, mut run) = (self.rows.row_unit, Sums::default());
+        let sums = |pair: GradPair| Sums { g: pair.g.into(), h: pair.h.into(), rows: 0.0 };
+        let rows =
+            |places: &[u32], all: &Rows| if row_unit > 0.0 { all.sum(places).rows } else { 0.0 };
+        let (mut start, mut room) = (0, ruler.after(*passed) - *passed);
         for (places, first) in entries.places.chunks(BATCH).zip((0..).step_by(BATCH)) {
-            fetch(places, &self.rows.pairs, &mut pairs);
-            for (pair, at) in pairs[..places.len()].iter().zip(first..) {
-                run = [run[0] + f64::from(pair.g), run[1] + f64::from(pair.h)];
-                rows += u32::from(pair.h.to_bits() != 0);
-                if run[1] >= mark
-                    && entries.ranks.get(at + 1).is_some_and(|&next| next != entries.ranks[at])
-                {
-                    let sums = Sums {
-                        g: run[0],
-                        h: run[1] - start,
-                        rows: f64::from(rows) * self.rows.row_unit,
-                    };
-                    self.add_run(sums, entries.ranks[at]);
-                    (start, run[0], rows, mark) = (run[1], 0.0, 0, ruler.after(run[1]));
+            fetch(&self.rows.pairs, places, &mut self.batch.pairs);
+            let mut at = 0;
+            while at < places.len() {
+                let pairs = &self.batch.pairs[..places.len()];
+                // Far from the next mark, entries are passed eight at a time.
+                while far_apart && let Some(group) = pairs[at..].first_chunk() {
+                    let [a, b, c, d, e, f, g, h] = group.map(sums);
+                    let after = run + (((a + b) + (c + d)) + ((e + f) + (g + h)));
+                    if after.h >= room {
+                        break;
+                    }
+                    (run, at) = (after, at + 8);
+                }
+                for &pair in &pairs[at..] {
+                    (run, at) = (run + sums(pair), at + 1);
+                    if run.h >= room {
+                        break;
+                    }
+                }
+                let (end, rank) = (first + at, entries.ranks[first + at - 1]);
+                if entries.ranks.get(end).is_none_or(|&next| run.h >= room && next != rank) {
+                    self.add_run(
+                        Sums { rows: rows(&entries.places[start..end], self.rows), ..run },
+                        rank,
+                    );
+                    *passed += std::mem::take(&mut run).h;
+                    (start, room) = (end, ruler.after(*passed) - *passed);
                 }
             }
         }
-        let sums =
-            Sums { g: run[0], h: run[1] - start, rows: f64::from(rows) * self.rows.row_unit };
-        self.add_run(sums, entries.ranks[entries.len() - 1]);
-        *passed = run[1];
     }
 
     pub fn finish(mut self) -> Option<Winner> {
@@ -170,13 +178,14 @@ impl<'a> Sweep<'a> {
 
     #[inline(always)]
     fn score_with<S: Simd>(&mut self, simd: S) {
-        let Batch { planes: Sums { g, h, rows }, gates, ranks, .. } = &mut *self.batch;
+        let Batch { planes: Sums { g, h, rows }, ranks, .. } = &mut *self.batch;
         (g[0], h[0], rows[0]) =
             (g[0] + self.before.g, h[0] + self.before.h, rows[0] + self.before.rows);
         for plane in [&mut *g, &mut *h, &mut *rows] {
             plane[self.len..][..CELL_ALIGNMENT].fill(0.0);
         }
-        gates[self.len..][..CELL_ALIGNMENT].fill(0);
+        let next = ranks[self.len];
+        ranks[self.len..][..CELL_ALIGNMENT].fill(next);
         let (len, counted) =
             (self.len.next_multiple_of(CELL_ALIGNMENT), self.best.rule.counts_rows());
         let cells =
@@ -187,7 +196,7 @@ impl<'a> Sweep<'a> {
 
         let scanner = Scanner { highest_wins: self.highest_wins, ..self.best.scanner(simd) };
         let bar = self.winner.map_or(self.best.bar(), |winner| winner.score);
-        let Some(found) = scanner.gated_prefixes(cells, gates, self.missing, bar) else { return };
+        let Some(found) = scanner.ranked_prefixes(cells, ranks, self.missing, bar) else { return };
         let wins = |old: Winner| match (found.score, !found.missing_left)
             .partial_cmp(&(old.score, !old.missing_left))
         {
@@ -204,11 +213,4 @@ impl<'a> Sweep<'a> {
             });
         }
     }
-}
-
-/// Out of line, because plain loads are faster than the vector gathers that it would compile to.
-#[inline(never)]
-fn fetch(places: &[u32], pairs: &[GradPair], out: &mut [GradPair]) {
-    let Some(last) = pairs.len().checked_sub(1) else { return };
-    out.iter_mut().zip(places).for_each(|(out, &place)| *out = pairs[(place as usize).min(last)]);
 }
