@@ -1,6 +1,6 @@
 //! Bins at the weighted quantiles of sorted blocks.
 
-use gbt_sketch::{Error, Summary};
+use gbt_sketch::{Error, Ruler, Summary};
 use rayon::prelude::*;
 
 use crate::bins::count_up_to;
@@ -72,22 +72,29 @@ impl SortedBlocks {
         Summary::from_sorted(values, &weights, (!is_few).then_some(OVERSAMPLING * parts))
     }
 
-    /// A cut just above each of the summary's values, and on both sides of `zeros`.
+    /// A cut just above each of the summary's values, and on both sides of heavy ones and of `zeros`.
     fn cuts(&self, position: usize, summary: &Summary<f64>, parts: usize, zeros: bool) -> Vec<f64> {
         let blocks: Vec<_> =
             (0..self.blocks().len()).map(|block| self.present(block, position).1).collect();
         // A full summary's lowest value ends no share of the weight.
         let entries = &summary.entries()[usize::from(summary.entries().len() > parts)..];
         let mut tops: Vec<f64> = entries.iter().map(|entry| entry.value).collect();
+        let before = |value: f64| {
+            let last =
+                |values: &&[f64]| values[..values.partition_point(|&v| v < value)].last().copied();
+            blocks.iter().filter_map(last).reduce(f64::max)
+        };
+        let ruler = Ruler::new(summary.total_weight(), parts);
+        let heavy = entries.iter().filter(|entry| ruler.is_heavy(entry.weight));
+        let is_new =
+            |top: &f64| entries.binary_search_by(|entry| entry.value.total_cmp(top)).is_err();
+        let spare = parts.saturating_sub(tops.len());
+        tops.extend(heavy.filter_map(|entry| before(entry.value)).filter(is_new).take(spare));
         if zeros {
-            let negative =
-                |values: &&[f64]| values[..values.partition_point(|&v| v < 0.0)].last().copied();
-            tops.extend(
-                blocks.iter().filter_map(negative).reduce(f64::max).into_iter().chain([0.0]),
-            );
-            tops.sort_by(f64::total_cmp);
-            tops.dedup();
+            tops.extend(before(0.0).into_iter().chain([0.0]));
         }
+        tops.sort_by(f64::total_cmp);
+        tops.dedup();
         let mut rests = blocks;
         let cut = |top: f64| {
             rests.iter_mut().for_each(|rest| *rest = &rest[count_up_to(rest, top)..]);

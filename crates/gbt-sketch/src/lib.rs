@@ -39,6 +39,10 @@ pub enum Error {
     #[error("the values are not in ascending order")]
     Unsorted,
 
+    /// The values and the weights differ in number.
+    #[error("there are {0} values, but {1} weights")]
+    Lengths(usize, usize),
+
     /// The error that was asked for is out of range.
     #[error("the error is {0}, but must be from 1e-6 to 1")]
     Epsilon(f64),

@@ -16,6 +16,14 @@ impl Ruler {
     /// The first mark above `rank`.
     #[inline]
     pub fn after(&self, rank: f64) -> f64 {
-        ((rank * self.per_step) as i64 as f64 + 1.0) * self.step
+        let marks = (rank * self.per_step) as i64 as f64 + 1.0;
+        // On a mark, the product can round down to just before it.
+        if marks * self.step > rank { marks * self.step } else { (marks + 1.0) * self.step }
+    }
+
+    /// Whether a value of this weight covers two marks, and so leaves one of them spare.
+    #[inline]
+    pub fn is_heavy(&self, weight: f64) -> bool {
+        weight >= 2.0 * self.step
     }
 }

@@ -11,6 +11,7 @@ const LEVELS: f64 = 32.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sketch<T> {
     parts: usize,
+    total: f64,
     buffer: Vec<(T, f64)>,
     /// Level `i`, unless it is empty, stands for 2ⁱ buffers and has been pruned `i` times.
     levels: Vec<Summary<T>>,
@@ -28,6 +29,7 @@ impl<T: Float> Sketch<T> {
         }
         Ok(Self {
             parts: (LEVELS / epsilon).ceil() as usize,
+            total: 0.0,
             buffer: Vec::new(),
             levels: Vec::new(),
         })
@@ -37,9 +39,13 @@ impl<T: Float> Sketch<T> {
     ///
     /// # Errors
     ///
-    /// Fails on a NaN value, or on a weight that is negative or not finite, and adds nothing.
+    /// Fails on a NaN value, or on a weight that is negative or takes the total out of range, and
+    /// adds nothing.
     pub fn push(&mut self, value: T, weight: f64) -> Result<(), Error> {
         check(value, weight)?;
+        // Half the range, so that no other order of summing can overflow.
+        check(value, 2.0 * (self.total + weight))?;
+        self.total += weight;
         if weight > 0.0 {
             self.buffer.push((value, weight));
         }

@@ -62,10 +62,11 @@ impl<T: Float> Summary<T> {
     ///
     /// # Errors
     ///
-    /// Fails as [`new`](Self::new) does, or if the values do not ascend.
+    /// Fails as [`new`](Self::new) does, or if the values do not ascend or match the weights in number.
     pub fn from_sorted(values: &[T], weights: &[f64], parts: Option<usize>) -> Result<Self, Error> {
-        let len = values.len().min(weights.len());
-        let (values, weights) = (&values[..len], &weights[..len]);
+        if values.len() != weights.len() {
+            return Err(Error::Lengths(values.len(), weights.len()));
+        }
         let total = checked_total(values, weights)?;
         let ruler = parts.map(|parts| Ruler::new(total, parts));
         let Some(last) = weights.iter().rposition(|&weight| weight > 0.0) else {

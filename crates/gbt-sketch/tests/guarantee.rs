@@ -99,7 +99,21 @@ fn a_long_stream_takes_little_memory() {
 }
 
 #[test]
+fn equal_weights_that_land_on_the_marks() {
+    for (each, parts) in (1..200).flat_map(|each| [(each, 7), (each, 80), (each, 1024)]) {
+        let values: Vec<f64> = (0..each * parts).map(|value| value as f64).collect();
+        let summary = Summary::from_sorted(&values, &vec![1.0; values.len()], Some(parts)).unwrap();
+        assert!(
+            summary.error() <= 1.0 / parts as f64 + SLACK,
+            "{each} values in each of {parts} parts"
+        );
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
+    assert_eq!(Summary::from_sorted(&[1.0, 2.0], &[1.0], None), Err(Error::Lengths(2, 1)));
+    assert!(Sketch::new(0.1).unwrap().push(1.0, 1e308).is_err());
     assert_eq!(Summary::new([(f32::NAN, 1.0)]), Err(Error::NanValue));
     assert_eq!(Summary::from_sorted(&[1.0, 2.0], &[3.0, -1.0], None), Err(Error::Weight(-1.0)));
     assert_eq!(Summary::from_sorted(&[2.0, 1.0], &[1.0; 2], None), Err(Error::Unsorted));

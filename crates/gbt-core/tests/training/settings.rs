@@ -191,3 +191,16 @@ fn hinge_and_softmax_classify() {
         );
     }
 }
+
+#[test]
+fn every_method_parts_a_heavy_value_from_the_light_ones_on_either_side() {
+    for sign in [1.0, -1.0] {
+        let x: Vec<f64> = (1..=100_000).map(|row| sign * f64::from(row.min(301))).collect();
+        let sample =
+            Sample { y: x.iter().map(|x| f64::from(x.abs() < 301.0)).collect(), x: vec![x] };
+        for params in by_method([xgboost().n_estimators(1).max_depth(1).learning_rate(1.0)]) {
+            let model = sample.train(&params.objective("reg:squarederror"));
+            assert!(rmse(&sample.predict(&model), &sample.y) < 1e-3);
+        }
+    }
+}

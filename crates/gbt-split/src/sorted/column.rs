@@ -112,7 +112,7 @@ pub(super) struct Segment {
 pub(super) struct Working {
     places: Vec<u32>,
     ranks: Vec<u32>,
-    /// Those of the nodes that the column could still split.
+    /// Those of the nodes that the column could still split, in the order of their places.
     pub segments: Vec<Segment>,
 }
 

@@ -85,7 +85,10 @@ impl Rows {
         let divide = |(index, mut share): (usize, Share<'_>)| {
             let Partition { node, split, .. } = partitions[index];
             let position = columns.partition_point(|column| column.about.column < split.column);
-            let segment = working[position].segments.iter().find(|segment| segment.node == node);
+            let segments = &working[position].segments;
+            let at = segments
+                .partition_point(|segment| self.nodes[segment.node].range.start < share.start);
+            let segment = segments.get(at).filter(|segment| segment.node == node);
             let none = Entries { places: &[], ranks: &[] };
             share.flag(
                 split,

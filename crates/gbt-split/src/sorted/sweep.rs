@@ -153,14 +153,32 @@ impl<'a> Sweep<'a> {
                 }
                 let (end, rank) = (first + at, entries.ranks[first + at - 1]);
                 if entries.ranks.get(end).is_none_or(|&next| run.h >= room && next != rank) {
-                    self.add_run(
-                        Sums { rows: rows(&entries.places[start..end], self.rows), ..run },
-                        rank,
-                    );
+                    let mut last =
+                        Sums { rows: rows(&entries.places[start..end], self.rows), ..run };
+                    if ruler.is_heavy(run.h) {
+                        last =
+                            self.part_heavy(entries.split_at(end).0.split_at(start).1, last, ruler);
+                    }
+                    self.add_run(last, rank);
                     *passed += std::mem::take(&mut run).h;
                     (start, room) = (end, ruler.after(*passed) - *passed);
                 }
             }
+        }
+    }
+
+    /// If the last value among `entries` is heavy, adds a candidate before it, without which it
+    /// could never be parted from the lighter ones below. Returns the sums that are left to add.
+    #[cold]
+    fn part_heavy(&mut self, entries: Entries<'_>, sums: Sums, ruler: Ruler) -> Sums {
+        let lower = entries.split_below(entries.ranks[entries.len() - 1]).0;
+        let lower_sums = self.rows.sum(lower.places);
+        match lower.ranks.last() {
+            Some(&rank) if ruler.is_heavy(sums.h - lower_sums.h) => {
+                self.add_run(lower_sums, rank);
+                sums - lower_sums
+            }
+            _ => sums,
         }
     }
 
