@@ -91,7 +91,7 @@ pub(crate) fn concat(pieces: Vec<Column<'static>>, column_type: ColumnType) -> C
 pub(crate) fn convert(array: &dyn Array) -> Result<Column<'static>, String> {
     use DataType::*;
     Ok(match array.data_type() {
-        Null => Column::new(vec![f32::NAN; array.len()]),
+        Null => Column::new(vec![f64::NAN; array.len()]),
         Boolean => Column::new(Flags(array.as_boolean().clone())),
         Int8 => lend::<Int8Type>(array),
         Int16 => lend::<Int16Type>(array),
