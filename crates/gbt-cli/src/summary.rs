@@ -37,7 +37,7 @@ pub fn kind_name(kind: &Kind) -> &'static str {
     match kind {
         Kind::Number => "numeric",
         Kind::Time => "time",
-        Kind::Category(_) => "categorical",
+        Kind::Category(_) | Kind::Code => "categorical",
     }
 }
 
@@ -48,7 +48,7 @@ fn task(model: &Model) -> &'static str {
 /// The task, what each column was taken to be, and the size.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let (header, schema) = (model.header(), &model.header().schema);
-    let target = header.target.as_ref().map_or(String::new(), |name| format!(" of `{name}`"));
+    let target = header.targets.first().map_or(String::new(), |name| format!(" of `{name}`"));
     line(out, "Task", &format!("{}{target}, with {}", task(model), header.loss))?;
     if let Some(classes) = &header.classes {
         line(out, "Classes", &list(classes.names().into_iter(), classes.count()))?;
@@ -82,7 +82,7 @@ pub fn to_json(model: &Model) -> serde_json::Value {
     });
     json!({
         "task": task(model),
-        "target": header.target,
+        "target": header.targets.first(),
         "classes": classes,
         "loss": header.loss,
         "rounds": model.rounds(),

@@ -86,7 +86,7 @@ impl<'a> Booster<'a> {
         let mut trees: Vec<_> =
             self.growers.par_iter_mut().with_max_len(1).flat_map_iter(work).collect();
         trees.sort_by_key(|&(output, _)| output);
-        trees.into_iter().map(|(output, nodes)| Ok(Tree { output, nodes: nodes? })).collect()
+        trees.into_iter().map(|(output, nodes)| Ok(Tree::new(output, nodes?))).collect()
     }
 
     fn update_gradients(&mut self) {

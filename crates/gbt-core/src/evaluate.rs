@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gbt_model::{Header, Model, Output};
+use gbt_model::{Header, Model, Output, Predict};
 use gbt_objective::{Link, Loss, Metric, Predictions, Targets, metrics};
 use rayon::prelude::*;
 
@@ -32,7 +32,7 @@ pub fn evaluate(
     };
     check(&chosen, &targets, model.outputs())?;
     let scores = gbt_kernel::with_threads(params.threads(), || {
-        let margins = model.predict_with(&rows.table, Output::Margin, None)?;
+        let margins = model.predict_with(&rows.table, &Predict::new().output(Output::Margin))?;
         Ok::<_, Error>(measure(&chosen, &targets, &margins, header))
     })??;
     Ok(chosen.iter().map(|metric| metric.name().to_owned()).zip(scores).collect())

@@ -218,7 +218,7 @@ impl Growth<'_> {
             };
             let Split { column, condition, missing_left, gain, .. } = split;
             tree[place].branch =
-                Some(Branch { column, condition, missing_left, left: tree.len(), gain });
+                Some(Branch::new(column, condition, missing_left, tree.len(), gain));
             for child in [left, left + 1] {
                 places[child] = Some(tree.len());
                 tree.push(leaf(&self.nodes[child]));

@@ -33,7 +33,7 @@ mod validation;
 pub use dataset::Dataset;
 pub use error::{Error, Part};
 pub use evaluate::evaluate;
-pub use gbt_model::{self as model, Importance, Model, Output, Value};
+pub use gbt_model::{self as model, Importance, Model, Output, Predict, Value};
 pub use gbt_objective::{self as objective, GradPair, Link, Loss, Metric, PointwiseLoss, math};
 pub use gbt_split as split;
 pub use gbt_table::{self as table, Column, SparseRows, Table};

@@ -171,7 +171,7 @@ impl<'a> Trainer<'a> {
         let (schema, mut notes) = Schema::learn(&rows.table, &settings.schema_options())?;
         let mut header =
             Header::new(schema, loss.link(), starting_scores(&*loss, &rows.targets(&labels))?);
-        (header.target, header.classes) = (data.target.clone(), classes);
+        (header.targets, header.classes) = (data.target.iter().cloned().collect(), classes);
         (header.loss, header.loss_settings) =
             (loss.name().into(), loss.settings().into_iter().collect());
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gbt_model::{Header, Scorer, Tree};
+use gbt_model::{Header, Offsets, Scorer, Tree};
 use gbt_objective::{Loss, Metric};
 use gbt_table::Features;
 
@@ -80,9 +80,9 @@ impl<'a> Validation<'a> {
         }
         let scorer = Scorer::new(trees);
         for (set, curves) in self.sets.iter_mut().zip(self.curves.chunks_mut(self.metrics.len())) {
-            scorer.add_scores(&set.features, &mut set.sums, |_| ());
+            scorer.add_scores(&set.features, &mut set.sums);
             let mut margins = set.sums.clone();
-            self.header.add_start(&mut margins);
+            self.header.to_margins(&mut margins, &Offsets::default(), 0);
             let values =
                 measure(&self.metrics, &set.rows.targets(&set.labels), &margins, self.header);
             curves.iter_mut().zip(values).for_each(|(curve, value)| curve.values.push(value));

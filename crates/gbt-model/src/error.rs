@@ -49,6 +49,28 @@ pub enum Error {
         choices: String,
     },
 
+    /// The offsets are absent, or do not fit the rows or the outputs.
+    #[error("{0}")]
+    Offsets(String),
+
+    /// One row's offset is not a finite number.
+    #[error("row {row}: the offset is {value}, but must be a finite number")]
+    Offset {
+        /// The row, from 0.
+        row: usize,
+        /// Its offset.
+        value: f64,
+    },
+
+    /// The model cannot be cut to this range of rounds.
+    #[error("cannot use the rounds {}..{}: {problem}", rounds.start, rounds.end)]
+    Rounds {
+        /// The range.
+        rounds: std::ops::Range<usize>,
+        /// Why not.
+        problem: String,
+    },
+
     /// The data does not fit the model's schema.
     #[error(transparent)]
     Table(#[from] gbt_table::Error),

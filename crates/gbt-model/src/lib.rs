@@ -10,19 +10,30 @@
 //! ```
 
 mod atomic;
+mod combine;
 mod error;
 mod file;
+mod header;
 mod importance;
 mod model;
+mod offsets;
+mod predict;
+mod row;
 mod scorer;
+mod stored;
 mod tree;
 mod value;
 
 pub use atomic::write_atomically;
+pub use combine::{Combine, Stage};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
+pub use header::Header;
 pub use importance::Importance;
-pub use model::{Header, Model, Output};
+pub use model::Model;
+pub use offsets::Offsets;
+pub use predict::{Output, Predict};
+pub use row::RowPredictor;
 pub use scorer::Scorer;
-pub use tree::{Branch, Node, Tree};
+pub use tree::{Branch, LeafValues, Linear, NEAR_ZERO, Node, Tree};
 pub use value::Value;

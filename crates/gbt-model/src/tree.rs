@@ -1,14 +1,64 @@
 use gbt_table::{Condition, Kind, Schema};
 use serde::{Deserialize, Serialize};
 
+use crate::stored::Stored;
+
+/// A value no larger than this is a zero to a split with [`Branch::zero_missing`]. It is LightGBM's
+/// bound.
+pub const NEAR_ZERO: f64 = 1e-35f32 as f64;
+
+/// Codes without names stay below this, the range in which an `f32` holds every integer.
+const CODES: usize = 1 << 24;
+
 /// One tree of a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Tree {
-    /// The output that it adds to.
+    /// The output that it adds to: 0 if its leaves are vectors.
     pub output: usize,
     /// The root, then the other nodes, each after its parent.
     pub nodes: Vec<Node>,
+    /// What its leaves add to a row's scores.
+    pub leaf_values: LeafValues,
+}
+
+/// What a tree's leaves add to a row's scores.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LeafValues {
+    /// [`Node::value`], to the tree's output.
+    #[default]
+    Scalar,
+    /// A number to every output. This has all outputs of each node in turn.
+    Vector(Vec<f64>),
+    /// A function of the row, to the tree's output. This has one for each node.
+    Linear(Vec<Linear>),
+}
+
+impl LeafValues {
+    /// Whether each leaf is just its [`Node::value`].
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Scalar)
+    }
+}
+
+/// A leaf's linear function. If one of its columns is missing, the leaf adds [`Node::value`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Linear {
+    /// The intercept.
+    pub constant: f64,
+    /// Columns of the schema, each with its coefficient.
+    pub terms: Vec<(usize, f64)>,
+}
+
+impl Linear {
+    /// The function's value, unless `read` gives NaN for one of its columns.
+    pub fn at(&self, mut read: impl FnMut(usize) -> f64) -> Option<f64> {
+        self.terms.iter().try_fold(self.constant, |sum, &(column, coefficient)| {
+            let value = read(column);
+            (!value.is_nan()).then_some(sum + coefficient * value)
+        })
+    }
 }
 
 /// A leaf or a branch.
@@ -31,13 +81,92 @@ pub struct Branch {
     pub condition: Condition,
     /// Whether missing values and unknown levels go left.
     pub missing_left: bool,
+    /// Whether numbers within [`NEAR_ZERO`] of 0 count as missing, as they can in LightGBM.
+    pub zero_missing: bool,
     /// The left child. The right one is `left + 1`.
     pub left: usize,
     /// The split's gain in training.
     pub gain: f64,
 }
 
+impl Branch {
+    /// A split to which zero is an ordinary number.
+    pub fn new(
+        column: usize,
+        condition: Condition,
+        missing_left: bool,
+        left: usize,
+        gain: f64,
+    ) -> Self {
+        Self { column, condition, missing_left, zero_missing: false, left, gain }
+    }
+
+    /// Whether a row with this value in the column goes left.
+    #[inline]
+    pub fn goes_left(&self, value: f64) -> bool {
+        let missing = value.is_nan() || (self.zero_missing && value.abs() <= NEAR_ZERO);
+        if missing { self.missing_left } else { self.condition.holds(value) }
+    }
+}
+
 impl Tree {
+    /// A tree whose leaves add their [`Node::value`] to `output`.
+    pub fn new(output: usize, nodes: Vec<Node>) -> Self {
+        Self { output, nodes, leaf_values: LeafValues::Scalar }
+    }
+
+    /// A tree whose leaves add to every output. `vectors` has all outputs of each node in turn, and
+    /// [`Node::value`] is not used.
+    pub fn with_vectors(nodes: Vec<Node>, vectors: Vec<f64>) -> Self {
+        Self { output: 0, nodes, leaf_values: LeafValues::Vector(vectors) }
+    }
+
+    /// A tree whose leaves add a linear function to `output`. There is a formula for each node.
+    pub fn with_formulas(output: usize, nodes: Vec<Node>, formulas: Vec<Linear>) -> Self {
+        Self { output, nodes, leaf_values: LeafValues::Linear(formulas) }
+    }
+
+    /// The position of the leaf that a row reaches. `read` gives the row's value in a column.
+    pub fn find_leaf(&self, mut read: impl FnMut(usize) -> f64) -> usize {
+        let mut node = 0;
+        while let Some(branch) = &self.nodes[node].branch {
+            node = branch.left + usize::from(!branch.goes_left(read(branch.column)));
+        }
+        node
+    }
+
+    /// What a node holds for each output from [`output`](Self::output) on, apart from any formula.
+    pub fn values(&self, node: usize) -> &[f64] {
+        match &self.leaf_values {
+            LeafValues::Vector(vectors) => {
+                let outputs = vectors.len() / self.nodes.len();
+                &vectors[node * outputs..][..outputs]
+            }
+            _ => std::slice::from_ref(&self.nodes[node].value),
+        }
+    }
+
+    /// Each node's formula, or none if the leaves are constants.
+    pub fn formulas(&self) -> &[Linear] {
+        if let LeafValues::Linear(formulas) = &self.leaf_values { formulas } else { &[] }
+    }
+
+    /// Adds what a row gets from this tree to its `scores`, of which there is one for each output.
+    pub fn add_to(&self, scores: &mut [f64], mut read: impl FnMut(usize) -> f64) {
+        let leaf = self.find_leaf(&mut read);
+        let scores = &mut scores[self.output..];
+        match self.formulas().get(leaf).and_then(|formula| formula.at(read)) {
+            Some(value) => scores[0] += value,
+            None => scores.iter_mut().zip(self.values(leaf)).for_each(|(sum, value)| *sum += value),
+        }
+    }
+
+    /// The columns that the splits and formulas read, with repeats.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        let terms = self.formulas().iter().flat_map(|formula| &formula.terms);
+        self.branches().map(|(_, branch)| branch.column).chain(terms.map(|&(column, _)| column))
+    }
+
     /// The splits, each with its node.
     pub fn branches(&self) -> impl Iterator<Item = (&Node, &Branch)> {
         self.nodes.iter().filter_map(|node| Some((node, node.branch.as_ref()?)))
@@ -64,6 +193,23 @@ impl Tree {
         if self.output >= outputs {
             return Err("adds to an output that the model does not have");
         }
+        let leaves_fit = match &self.leaf_values {
+            LeafValues::Scalar => true,
+            LeafValues::Vector(vectors) => {
+                self.output == 0
+                    && Some(vectors.len()) == self.nodes.len().checked_mul(outputs)
+                    && vectors.iter().all(|value| value.is_finite())
+            }
+            LeafValues::Linear(formulas) => {
+                let fits =
+                    |&(column, slope): &(usize, f64)| column < schema.width() && slope.is_finite();
+                formulas.len() == self.nodes.len()
+                    && formulas.iter().all(|f| f.constant.is_finite() && f.terms.iter().all(fits))
+            }
+        };
+        if !leaves_fit {
+            return Err("has leaves that are not finite or do not fit the model");
+        }
         let mut parents = vec![0usize; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
             if !node.value.is_finite() {
@@ -74,11 +220,16 @@ impl Tree {
                 return Err("has a child out of place");
             }
             parents[branch.left..][..2].iter_mut().for_each(|count| *count += 1);
+            let known = |codes: &[u32], levels: usize| {
+                !branch.zero_missing
+                    && codes.is_sorted()
+                    && codes.last().is_none_or(|&code| (code as usize) < levels)
+            };
             let fits = match (&branch.condition, schema.kind(branch.column)) {
-                (Condition::OneOf(codes), Kind::Category(known)) => {
-                    codes.is_sorted()
-                        && codes.iter().all(|&code| (code as usize) < known.levels().len())
+                (Condition::OneOf(codes), Kind::Category(names)) => {
+                    known(codes, names.levels().len())
                 }
+                (Condition::OneOf(codes), Kind::Code) => known(codes, CODES),
                 (Condition::AtMost(threshold), Kind::Number | Kind::Time) => !threshold.is_nan(),
                 _ => false,
             };
@@ -90,80 +241,5 @@ impl Tree {
             Some((_, others)) if others.iter().all(|&count| count == 1) => Ok(()),
             _ => Err("is not a tree"),
         }
-    }
-}
-
-/// A tree in the file: an array for each field, which is smaller and faster than a map a node.
-#[derive(Default, Serialize, Deserialize)]
-struct Stored {
-    output: usize,
-    values: Vec<f64>,
-    covers: Vec<f64>,
-    /// 0 for a leaf.
-    lefts: Vec<usize>,
-    // The rest have an entry for each branch.
-    columns: Vec<usize>,
-    conditions: Vec<StoredCondition>,
-    missing_left: Vec<bool>,
-    gains: Vec<f64>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum StoredCondition {
-    AtMost(f64),
-    OneOf(Vec<u32>),
-}
-
-impl From<Tree> for Stored {
-    fn from(tree: Tree) -> Self {
-        let mut stored = Self { output: tree.output, ..Self::default() };
-        for node in tree.nodes {
-            stored.values.push(node.value);
-            stored.covers.push(node.cover);
-            stored.lefts.push(node.branch.as_ref().map_or(0, |branch| branch.left));
-            let Some(branch) = node.branch else { continue };
-            stored.columns.push(branch.column);
-            stored.conditions.push(match branch.condition {
-                Condition::AtMost(threshold) => StoredCondition::AtMost(threshold),
-                Condition::OneOf(codes) => StoredCondition::OneOf(codes),
-            });
-            stored.missing_left.push(branch.missing_left);
-            stored.gains.push(branch.gain);
-        }
-        stored
-    }
-}
-
-impl TryFrom<Stored> for Tree {
-    type Error = &'static str;
-
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        let Stored { output, values, covers, lefts, columns, conditions, missing_left, gains } =
-            stored;
-        let branches = lefts.iter().filter(|&&left| left > 0).count();
-        if [values.len(), covers.len()] != [lefts.len(); 2]
-            || [columns.len(), conditions.len(), missing_left.len(), gains.len()] != [branches; 4]
-        {
-            return Err("a tree's arrays differ in length");
-        }
-        let mut splits = conditions.into_iter().enumerate();
-        let node = |(index, left): (usize, usize)| {
-            let branch = (left > 0).then(|| splits.next()).flatten().map(|(at, condition)| {
-                let condition = match condition {
-                    StoredCondition::AtMost(threshold) => Condition::AtMost(threshold),
-                    StoredCondition::OneOf(codes) => Condition::OneOf(codes),
-                };
-                Branch {
-                    column: columns[at],
-                    condition,
-                    missing_left: missing_left[at],
-                    left,
-                    gain: gains[at],
-                }
-            });
-            Node { value: values[index], cover: covers[index], branch }
-        };
-        Ok(Self { output, nodes: lefts.into_iter().enumerate().map(node).collect() })
     }
 }

@@ -44,12 +44,13 @@ fn model(categorical: bool) -> Model {
                     condition,
                     missing_left: key.child(2).unit() < 0.5,
                     left: count - 2,
+                    zero_missing: false,
                     gain: 3.0,
                 }
             });
             nodes.push(Node { value: key.child(3).unit(), cover: 2.0, branch });
         }
-        Tree { output: seed as usize % 2, nodes }
+        Tree::new(seed as usize % 2, nodes)
     };
     Model::new(Header::new(schema, Link::Softmax, vec![0.5, -1.0]), (0..60).map(tree).collect())
         .unwrap()
@@ -82,8 +83,12 @@ fn batches_agree_with_a_plain_walk() {
             );
         }
         for table in &tables {
-            let [leaves, margins, values] = [Output::Leaf, Output::Margin, Output::Value]
-                .map(|output| model.predict_with(table, output, Some(2)).unwrap());
+            let [leaves, margins, values] =
+                [Output::Leaf, Output::Margin, Output::Value].map(|output| {
+                    model
+                        .predict_with(table, &gbt_model::Predict::new().output(output).threads(2))
+                        .unwrap()
+                });
             for (index, row) in cells.chunks(WIDTH).enumerate() {
                 let mut sums = [0.0; 2];
                 for (at, tree) in model.trees().iter().enumerate() {

@@ -1,11 +1,11 @@
 use fearless_simd::dispatch;
-use gbt_kernel::math::{exp, sigmoid};
+use gbt_kernel::math::{exp, ln, sigmoid};
 use gbt_kernel::simd;
 use serde::{Deserialize, Serialize};
 
 /// How a row's raw scores become its prediction. A model stores its link, so it predicts without
 /// the loss that trained it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Link {
@@ -19,6 +19,14 @@ pub enum Link {
     Step,
     /// eᶠᵏ / Σⱼ eᶠʲ, a probability for each of a row's scores.
     Softmax,
+    /// The row's scores in ascending order, so that quantiles never cross.
+    Sorted,
+    /// 1 / (1 + e⁻ᵃᶠ) for this slope a.
+    ScaledSigmoid(f64),
+    /// ln(1 + eᶠ), a positive intensity.
+    Softplus,
+    /// f·|f|, for a model that was fitted to its labels' square roots.
+    SignedSquare,
 }
 
 impl Link {
@@ -30,8 +38,22 @@ impl Link {
             Self::Exp => for f in scores { *f = exp(*f) },
             Self::Step => for f in scores { *f = f64::from(*f > 0.0) },
             Self::Softmax => softmax(scores, outputs),
+            Self::Sorted => for row in scores.chunks_exact_mut(outputs) {
+                row.sort_unstable_by(f64::total_cmp);
+            },
+            Self::ScaledSigmoid(slope) => for f in scores { *f = sigmoid(slope * *f) },
+            Self::Softplus => for f in scores { *f = softplus(*f) },
+            Self::SignedSquare => for f in scores { *f *= f.abs() },
         });
     }
+}
+
+#[inline(always)]
+fn softplus(score: f64) -> f64 {
+    let small = exp(-score.abs());
+    let rounded = 1.0 + small;
+    // The last term gives back what that rounding lost.
+    score.max(0.0) + (ln(rounded) + (small - (rounded - 1.0)) / rounded)
 }
 
 #[inline(always)]

@@ -43,8 +43,14 @@ impl Model {
         let (table, output) = (features.table()?, output.parse().map_err(raise)?);
         let mut params = Params::new();
         params.set("n_jobs", n_jobs).map_err(raise)?;
-        let values =
-            py.detach(|| self.0.predict_with(&table, output, params.threads())).map_err(raise)?;
+        let values = py
+            .detach(|| {
+                self.0.predict_with(
+                    &table,
+                    &gbt::Predict::new().output(output).threads(params.threads()),
+                )
+            })
+            .map_err(raise)?;
         let width = if output == Output::Leaf { self.0.trees().len() } else { self.0.outputs() };
         values.into_pyarray(py).reshape([table.rows(), width])
     }

@@ -12,7 +12,7 @@ impl Condition {
     pub fn holds(&self, value: f64) -> bool {
         match self {
             Self::AtMost(threshold) => value <= *threshold,
-            Self::OneOf(codes) => codes.binary_search(&(value as u32)).is_ok(),
+            Self::OneOf(codes) => value >= 0.0 && codes.binary_search(&(value as u32)).is_ok(),
         }
     }
 }

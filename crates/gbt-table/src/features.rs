@@ -76,12 +76,13 @@ impl DenseFeatures<'_> {
 pub struct SparseFeatures<'a> {
     matrix: Arc<SparseRows<'a>>,
     missing: MissingValue,
+    absent: f64,
 }
 
 impl SparseFeatures<'_> {
-    /// The value of a cell that has no entry: 0, or NaN if zeros are missing.
+    /// The value of a cell that has no entry: 0, or NaN if such cells are missing.
     pub fn absent(&self) -> f64 {
-        if self.missing.is(0.0) { f64::NAN } else { 0.0 }
+        self.absent
     }
 
     /// The columns of the entries of `rows`. Those of an open-ended matrix can be past the
@@ -129,7 +130,8 @@ impl Schema {
                     return Err(wrong_width);
                 }
                 let missing = missing.within(matrix.values.column_type());
-                Ok(Features::Sparse(SparseFeatures { matrix: matrix.clone(), missing }))
+                let absent = if self.absent_missing || missing.is(0.0) { f64::NAN } else { 0.0 };
+                Ok(Features::Sparse(SparseFeatures { matrix: matrix.clone(), missing, absent }))
             }
             Cells::Dense(columns) => {
                 let positions = match (self.names(), table.names()) {
@@ -155,9 +157,12 @@ fn coder(kind: &Kind, column: &Column<'_>) -> Result<Option<Coder>, String> {
         (Kind::Category(vocabulary), _) => {
             return Coder::new(vocabulary.levels(), column).map(Some);
         }
+        (Kind::Code, ColumnType::Text(levels)) => {
+            return Ok(Some(Coder::ByPosition((0..levels.len()).map(|at| at as f64).collect())));
+        }
         (_, ColumnType::Text(_)) => "text",
-        (Kind::Number, ColumnType::Time) => "times",
-        (Kind::Number, _) | (Kind::Time, ColumnType::Time) => return Ok(None),
+        (Kind::Number | Kind::Code, ColumnType::Time) => "times",
+        (Kind::Number | Kind::Code, _) | (Kind::Time, ColumnType::Time) => return Ok(None),
         (Kind::Time, _) => "numbers",
     };
     let expected = if *kind == Kind::Time { "times" } else { "numbers" };

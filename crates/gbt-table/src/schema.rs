@@ -17,6 +17,9 @@ pub enum Kind {
     Time,
     /// Unordered levels. A level outside the vocabulary counts as missing.
     Category(Vocabulary),
+    /// Unordered levels whose names another library did not store. A number is the code itself,
+    /// and a text's code is its position in the column's dictionary.
+    Code,
 }
 
 /// What [`Schema::learn`] cannot see in the data.
@@ -39,9 +42,32 @@ pub struct Schema {
     /// Only the columns that are not numbers, so that a wide sparse table has a small schema.
     kinds: BTreeMap<usize, Kind>,
     missing: Option<f64>,
+    #[serde(default)]
+    pub(crate) absent_missing: bool,
 }
 
 impl Schema {
+    /// A schema of `width` columns, which are numbers unless `kinds` says otherwise.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`validate`](Self::validate) does.
+    pub fn new(
+        width: usize,
+        names: Option<Vec<String>>,
+        mut kinds: BTreeMap<usize, Kind>,
+    ) -> Result<Self, Error> {
+        kinds.retain(|_, kind| *kind != Kind::Number);
+        let schema = Self { width, names, kinds, missing: None, absent_missing: false };
+        schema.validate().map(|()| schema)
+    }
+
+    /// The same columns under XGBoost's rule for sparse data: an absent entry is missing, though
+    /// a stored 0 is not.
+    pub fn with_absent_missing(self) -> Self {
+        Self { absent_missing: true, ..self }
+    }
+
     /// The schema of a training table, and notes on columns that a user should look at. It does
     /// not depend on the order of the rows.
     ///
@@ -52,7 +78,7 @@ impl Schema {
         let names = table.names().map(<[_]>::to_vec);
         table.positions(names.as_deref().unwrap_or_default())?;
         let missing = options.missing.filter(|value| !value.is_nan());
-        let mut schema = Self { width: table.width(), names, kinds: BTreeMap::new(), missing };
+        let mut schema = Self { missing, ..Self::new(table.width(), names, BTreeMap::new())? };
         let declared = declared_positions(table, &options.categorical)?;
         let mut notes = Vec::new();
         for (index, column) in table.columns().unwrap_or_default().iter().enumerate() {
@@ -106,6 +132,22 @@ impl Schema {
         self.kinds.get(&column).unwrap_or(&Kind::Number)
     }
 
+    /// The number that means missing, as NaN does.
+    pub fn missing(&self) -> Option<f64> {
+        self.missing
+    }
+
+    /// Whether an entry that a sparse matrix does not store is missing, and not 0.
+    pub fn absent_is_missing(&self) -> bool {
+        self.absent_missing || self.missing == Some(0.0)
+    }
+
+    /// Whether a table's numbers are the features as they stand, with no level or marker to look
+    /// up.
+    pub fn is_plain(&self) -> bool {
+        self.missing.is_none() && self.first_non_number().is_none()
+    }
+
     /// Checks a schema that was deserialised.
     ///
     /// # Errors
@@ -123,7 +165,7 @@ impl Schema {
     }
 
     pub(crate) fn first_non_number(&self) -> Option<usize> {
-        self.kinds.keys().next().copied()
+        self.kinds.iter().find(|(_, kind)| **kind != Kind::Code).map(|(&column, _)| column)
     }
 
     pub(crate) fn missing_value(&self) -> MissingValue {

@@ -168,7 +168,9 @@ impl Files {
         let mut files = self.clone();
         files.read.empty_rows.get_or_insert(EmptyRows::Refuse);
         let frame = files.read_for(model, path, HashMap::new(), threads)?;
-        model.predict_with(&frame.table, output, threads).map_err(|error| content(path, error))
+        model
+            .predict_with(&frame.table, &gbt_core::Predict::new().output(output).threads(threads))
+            .map_err(|error| content(path, error))
     }
 
     /// [`evaluate`](crate::evaluate) on the rows at `path`.
@@ -184,7 +186,7 @@ impl Files {
     ) -> Result<Vec<(String, f64)>, FileError> {
         let (path, header) = (path.as_ref(), model.header());
         let (target, weight) =
-            (self.target.as_ref().or(header.target.as_ref()), self.weight.as_ref());
+            (self.target.as_ref().or(header.targets.first()), self.weight.as_ref());
         let target_kind = match &header.classes {
             Some(Classes::Text(labels)) => Kind::Category(labels.clone().into()),
             _ => Kind::Number,

@@ -59,7 +59,9 @@ fn prediction_sends_each_training_row_where_training_did() {
     for seed in 0..4000 {
         let (sample, params) = (sample(Key::new(seed)), params(Key::new(seed).child(9)));
         let model = sample.train(&params);
-        let leaves = model.predict_with(&sample.table(), Output::Leaf, None).unwrap();
+        let leaves = model
+            .predict_with(&sample.table(), &gbt_core::Predict::new().output(Output::Leaf))
+            .unwrap();
         for (index, tree) in model.trees().iter().enumerate() {
             let mut rows = vec![0.0; tree.nodes.len()];
             leaves.iter().skip(index).step_by(3).for_each(|&leaf| rows[leaf as usize] += 1.0);

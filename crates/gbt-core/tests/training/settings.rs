@@ -109,7 +109,9 @@ fn aliases_and_text_set_the_same_parameters() {
 fn leaves_keep_their_minimum_rows_exactly() {
     let sample = Sample::new(1, 3000, 300).map_labels(f64::signum);
     let model = sample.train(&auto().n_estimators(3).min_child_samples(41).max_leaves(200));
-    let leaves = model.predict_with(&sample.table(), Output::Leaf, None).unwrap();
+    let leaves = model
+        .predict_with(&sample.table(), &gbt_core::Predict::new().output(Output::Leaf))
+        .unwrap();
     let mut rows = std::collections::HashMap::<_, usize>::new();
     leaves
         .iter()

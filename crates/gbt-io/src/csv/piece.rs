@@ -30,7 +30,7 @@ impl Plan {
         let [point, comma] = [Mark::Point, Mark::Comma].map(|m| Self::Numbers(mark.unwrap_or(m)));
         let plans = match kind {
             None => &[point, comma, Self::Dates][..],
-            Some(Kind::Number) => &[point, comma],
+            Some(Kind::Number | Kind::Code) => &[point, comma],
             Some(Kind::Time) => &[Self::Dates],
             Some(Kind::Category(_)) => &[],
         };
