@@ -1,0 +1,125 @@
+//! What the readers share: putting nodes in gbt's order, and recoding categories.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use gbt_model::{Branch, Node};
+use gbt_table::{Classes, Condition, Kind, MAX_LEVELS, Schema, Vocabulary};
+
+use crate::error::{Refusal, damaged, unsupported};
+
+/// A node as another library numbers it.
+pub enum Foreign {
+    Leaf(f64),
+    /// [`Branch::left`] is not set yet. The children are left and right.
+    Split(Branch, [usize; 2]),
+}
+
+/// The nodes that are reachable from node 0 of `count`, and each one's number in the file.
+/// `read` gives a node and its cover. Pairs of children keep the file's order, so a tree that is
+/// already laid out as gbt's are keeps its numbers.
+pub fn arrange(
+    count: usize,
+    mut read: impl FnMut(usize) -> Result<(Foreign, f64), Refusal>,
+) -> Result<(Vec<Node>, Vec<usize>), Refusal> {
+    let (mut nodes, mut numbers) = (Vec::<Node>::with_capacity(count), vec![0]);
+    let (mut seen, mut waiting) = (vec![false; count], BinaryHeap::new());
+    while let Some(&number) = numbers.get(nodes.len()) {
+        match seen.get_mut(number) {
+            None => return Err(damaged!("a node is out of range")),
+            Some(true) => return Err(damaged!("node {number} is reached twice")),
+            Some(seen) => *seen = true,
+        }
+        let (node, cover) = read(number)?;
+        if !(cover >= 0.0 && cover.is_finite()) {
+            return Err(damaged!("node {number} has a cover of {cover}"));
+        }
+        nodes.push(match node {
+            Foreign::Leaf(value) => Node { value, cover, branch: None },
+            Foreign::Split(branch, children) => {
+                waiting.push(Reverse((children[0].min(children[1]), nodes.len(), children)));
+                Node { value: 0.0, cover, branch: Some(branch) }
+            }
+        });
+        if nodes.len() == numbers.len()
+            && let Some(Reverse((_, parent, children))) = waiting.pop()
+        {
+            nodes[parent].branch.iter_mut().for_each(|branch| branch.left = numbers.len());
+            numbers.extend(children);
+        }
+    }
+    set_branch_values(&mut nodes);
+    Ok((nodes, numbers))
+}
+
+/// Gives each branch the mean of its children, since the files' own values lack shrinkage or digits.
+fn set_branch_values(nodes: &mut [Node]) {
+    for index in (0..nodes.len()).rev() {
+        let Some(branch) = &nodes[index].branch else { continue };
+        let (left, right) = (&nodes[branch.left], &nodes[branch.left + 1]);
+        let total = left.cover + right.cover;
+        let share = if total > 0.0 { left.cover / total } else { 0.5 };
+        nodes[index].value = left.value * share + right.value * (1.0 - share);
+    }
+}
+
+/// The classes 0 to `count − 1`, which are all that XGBoost and LightGBM store.
+pub fn numbered_classes(count: usize) -> Option<Classes> {
+    Some(Classes::Integer((0..count as i64).collect()))
+}
+
+/// A file's categorical columns.
+#[derive(Default)]
+pub struct CategoricalColumns {
+    kinds: BTreeMap<usize, Kind>,
+    /// For each named column, gbt's code for each of the file's.
+    recodings: BTreeMap<usize, BTreeMap<u32, u32>>,
+}
+
+impl CategoricalColumns {
+    /// Adds a column that is known only by its codes, unless it is there already.
+    pub fn add_unnamed(&mut self, column: usize) {
+        self.kinds.entry(column).or_insert(Kind::Code);
+    }
+
+    /// Adds a column whose codes have these names.
+    pub fn add_named(&mut self, column: usize, names: Vec<(u32, String)>) -> Result<(), Refusal> {
+        if names.len() > MAX_LEVELS {
+            return Err(unsupported!("column {column} has over {MAX_LEVELS} categories"));
+        }
+        let vocabulary: Vocabulary =
+            names.iter().map(|(_, name)| name.clone()).collect::<Vec<_>>().into();
+        if vocabulary.levels().len() < names.len() {
+            return Err(unsupported!("two categories of column {column} are written alike"));
+        }
+        let recode = |(code, name): &(u32, String)| Some((*code, vocabulary.code(name)? as u32));
+        self.recodings.insert(column, names.iter().filter_map(recode).collect());
+        self.kinds.insert(column, Kind::Category(vocabulary));
+        Ok(())
+    }
+
+    /// The file's codes that have names, if the column's do.
+    pub fn named_codes(&self, column: usize) -> Option<impl ExactSizeIterator<Item = u32>> {
+        self.recodings.get(&column).map(|recoding| recoding.keys().copied())
+    }
+
+    /// The test for these codes of the file's. No input can have a code that lacks a name.
+    pub fn one_of(&mut self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
+        self.add_unnamed(column);
+        let mut codes: Vec<u32> = match self.recodings.get(&column) {
+            Some(recoding) => codes.filter_map(|code| recoding.get(&code).copied()).collect(),
+            None => codes.collect(),
+        };
+        codes.sort_unstable();
+        codes.dedup();
+        Condition::OneOf(codes)
+    }
+
+    /// The schema of `width` columns, of which the others are numbers. `names` may be empty.
+    pub fn into_schema(self, width: usize, names: Vec<String>) -> Result<Schema, Refusal> {
+        if ![0, width].contains(&names.len()) {
+            return Err(damaged!("it names {} columns, but has {width}", names.len()));
+        }
+        Ok(Schema::new(width, Some(names).filter(|names| !names.is_empty()), self.kinds)?)
+    }
+}
