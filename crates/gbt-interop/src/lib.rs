@@ -3,13 +3,16 @@
 //!
 //! ```no_run
 //! let model = gbt_interop::load("xgboost.json")?;
+//! gbt_interop::save(&model, "model.onnx", gbt_interop::Format::Onnx)?;
 //! # Ok::<(), gbt_interop::Error>(())
 //! ```
 
 mod error;
+mod export;
 mod format;
 mod import;
 mod lightgbm;
+mod onnx;
 mod single;
 mod xgboost;
 
@@ -19,7 +22,7 @@ use std::path::Path;
 
 pub use error::Error;
 pub use format::Format;
-use gbt_model::Model;
+use gbt_model::{Model, write_atomically};
 
 /// Enough of a file to tell its format.
 const START_BYTES: u64 = 1024;
@@ -56,4 +59,39 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
     read.map_err(|source| Error::Io { path: path.into(), source })?;
     from_bytes(&bytes)
         .map_err(|problem| Error::InFile { path: path.into(), problem: problem.into() })
+}
+
+/// The bytes of the model's file in `format`. Equal models give equal bytes.
+///
+/// # Errors
+///
+/// Fails if the format cannot predict as the model does.
+pub fn to_bytes(model: &Model, format: Format) -> Result<Vec<u8>, Error> {
+    let bytes = match format {
+        Format::Gbt => Ok(model.to_bytes()),
+        Format::XGBoost => xgboost::write_json(model),
+        Format::Ubjson => xgboost::write_ubjson(model),
+        Format::LightGbm => lightgbm::write(model),
+        Format::Onnx => onnx::write(model),
+    };
+    bytes.map_err(|reason| Error::CannotExport { format, reason })
+}
+
+/// Writes the model's file. If that fails, a file already at `path` is left as it was. XGBoost
+/// picks its parser by a file's name, so for XGBoost `.json` and `.ubj` decide the encoding.
+///
+/// # Errors
+///
+/// Fails if the operating system refuses, or as [`to_bytes`] does.
+pub fn save(model: &Model, path: impl AsRef<Path>, format: Format) -> Result<(), Error> {
+    let path = path.as_ref();
+    let format = match (format, Format::from_extension(path)) {
+        (Format::XGBoost | Format::Ubjson, Some(named @ (Format::XGBoost | Format::Ubjson))) => {
+            named
+        }
+        _ => format,
+    };
+    let bytes = to_bytes(model, format)?;
+    write_atomically(path, |out| out.write_all(&bytes))
+        .map_err(|source| Error::Io { path: path.into(), source })
 }

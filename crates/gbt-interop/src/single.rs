@@ -8,6 +8,19 @@ pub fn last_rounding_to(value: f32) -> f64 {
     if middle as f32 <= value { middle } else { middle.next_down() }
 }
 
+/// The largest `f32` that is at most `threshold`. The two part `f32` inputs alike.
+pub fn floor(threshold: f64) -> f32 {
+    let nearest = threshold as f32;
+    if f64::from(nearest) > threshold { nearest.next_down() } else { nearest }
+}
+
+/// The `f32` that can stand for `threshold`: itself, or the one up to whose rounding it reaches.
+/// Any other threshold parts numbers that round alike.
+pub fn equivalent(threshold: f64) -> Option<f32> {
+    let stands_for = |&single: &f32| [single.into(), last_rounding_to(single)].contains(&threshold);
+    Some(floor(threshold)).filter(stands_for)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -18,6 +31,7 @@ mod tests {
         for value in [f32::NEG_INFINITY, f32::MIN, -odd, -1e-45, 0.0, 1.0, odd, 0.1, f32::MAX] {
             let last = last_rounding_to(value);
             assert!(last as f32 == value && last.next_up() as f32 > value, "{value}");
+            assert_eq!((equivalent(last), equivalent(last.next_up())), (Some(value), None));
         }
     }
 }

@@ -5,8 +5,10 @@ mod columns;
 mod objective;
 mod read;
 mod read_tree;
+mod write;
 
 pub use read::model as read;
+pub use write::model as write;
 
 /// The bits of a split's `decision_type`.
 mod decision {

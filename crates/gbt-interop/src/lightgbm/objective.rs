@@ -1,8 +1,10 @@
 //! What LightGBM's objectives mean for prediction.
 
+use gbt_model::Header;
 use gbt_objective::Link;
 
 use crate::error::{Refusal, damaged, unsupported};
+use crate::export;
 
 /// LightGBM's name, gbt's for the same kind of loss, and the link.
 const OBJECTIVES: &[(&str, &str, Link)] = &[
@@ -60,4 +62,31 @@ pub fn parse(line: Option<&str>, outputs: usize) -> Result<Objective, Refusal> {
         return Err(damaged!("its objective `{name}` cannot have {outputs} outputs"));
     }
     Ok(Objective { loss, link, has_classes })
+}
+
+/// The `objective=` line that gives the model's link. Several raw scores need none.
+pub fn line(header: &Header) -> Result<Option<String>, String> {
+    let outputs = header.start.len();
+    let named = |link: Link| {
+        let mut fitting = OBJECTIVES.iter().filter(|entry| entry.2 == link && entry.0 != "custom");
+        let same = fitting.clone().find(|(_, loss, _)| *loss == header.loss);
+        same.or(fitting.next()).map(|&(name, ..)| name.to_owned())
+    };
+    let sigmoid = |slope: f64| match outputs {
+        1 => format!("binary sigmoid:{slope}"),
+        _ => format!("multiclassova num_class:{outputs} sigmoid:{slope}"),
+    };
+    let line = match (export::link(header), outputs) {
+        (Link::Identity, 2..) => return Ok(None),
+        (Link::Sigmoid, 1) if header.loss == "reg:logistic" => named(Link::Sigmoid),
+        (Link::Sigmoid, _) => Some(sigmoid(1.0)),
+        (Link::ScaledSigmoid(slope), _) if slope > 0.0 => Some(sigmoid(slope)),
+        (Link::Softmax, 2..) => Some(format!("multiclass num_class:{outputs}")),
+        (Link::SignedSquare, 1) => named(Link::Identity)
+            .filter(|name| TAKE_SQRT.contains(&name.as_str()))
+            .map(|name| name + " sqrt"),
+        (link, 1) if link != Link::Softmax => named(link),
+        _ => None,
+    };
+    line.map(Some).ok_or_else(|| export::no_such_link(header))
 }

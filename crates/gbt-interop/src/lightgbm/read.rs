@@ -55,7 +55,8 @@ fn split_trailer(text: &str) -> Result<(&str, &str), Refusal> {
     let has = |text: &str, start: &str| text.lines().any(|line| line.starts_with(start));
     let is_whole = |(_, trailer): &(&str, &str)| {
         let last = trailer.trim_end().lines().last().unwrap_or_default();
-        (last.is_empty() || !"pandas_categorical:".starts_with(last))
+        let starts = ["feature_importances:", "pandas_categorical:"];
+        (last.is_empty() || !starts.iter().any(|start| start.starts_with(last)))
             && has(trailer, "parameters:") == has(trailer, "end of parameters")
             && has(trailer, "feature_importances:")
                 <= has(trailer, "parameters:") | has(trailer, "pandas_categorical:")

@@ -3,13 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
+use gbt_interop::Format;
 use gbt_model::Model;
 use gbt_table::Table;
 
-pub struct Sample {
-    pub name: String,
-    pub model: Model,
-    pub input: Table<'static>,
+struct Sample {
+    name: String,
+    model: Model,
+    input: Table<'static>,
     expected: Vec<f64>,
 }
 
@@ -31,7 +32,7 @@ fn sample(folder: PathBuf) -> Sample {
     }
 }
 
-pub fn samples() -> Vec<Sample> {
+fn samples() -> Vec<Sample> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/models");
     let Ok(entries) = root.read_dir() else {
         eprintln!("skipped: ../shared/models is absent");
@@ -44,7 +45,7 @@ pub fn samples() -> Vec<Sample> {
 }
 
 #[track_caller]
-pub fn assert_close(name: &str, found: &[f64], expected: &[f64], tolerance: f64) {
+fn assert_close(name: &str, found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len(), "{name}");
     for (at, (found, expected)) in found.iter().zip(expected).enumerate() {
         let is_close = (found - expected).abs() <= tolerance * expected.abs().max(1.0);
@@ -58,5 +59,19 @@ fn imports_predict_as_their_libraries_do() {
         let tolerance = if name.starts_with("xgb") { 1e-5 } else { 1e-12 };
         assert_close(&name, &model.predict(&input).unwrap(), &expected, tolerance);
         assert_eq!(gbt_interop::from_bytes(&model.to_bytes()).unwrap(), model, "{name}");
+    }
+}
+
+#[test]
+fn imports_are_written_back_without_loss() {
+    for Sample { name, model, input, expected } in samples() {
+        let (formats, tolerance): (&[_], _) = match name.starts_with("xgb") {
+            true => (&[Format::XGBoost, Format::Ubjson], 1e-5),
+            false => (&[Format::LightGbm], 1e-12),
+        };
+        for &format in formats {
+            let again = gbt_interop::from_bytes(&gbt_interop::to_bytes(&model, format).unwrap());
+            assert_close(&name, &again.unwrap().predict(&input).unwrap(), &expected, tolerance);
+        }
     }
 }
