@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use gbt_kernel::single;
+
 use crate::Bins;
 
 /// A column's bins, and how its rows fall into them.
@@ -103,13 +105,19 @@ impl<'a> Ranked<'a> {
         from_sort_key(self.key(rank))
     }
 
+    /// The number of values whose keys are below `key`.
+    fn below(&self, key: i64) -> usize {
+        self.keys.partition_point(|&other| other < key) + usize::from(key > 0) * self.zeros.len()
+    }
+
     /// The ranks that have the same value as `rank`.
     fn run(&self, rank: usize) -> Range<usize> {
-        let below = |key: i64| {
-            self.keys.partition_point(|&other| other < key)
-                + usize::from(key > 0) * self.zeros.len()
-        };
-        below(self.key(rank))..below(self.key(rank) + 1)
+        self.below(self.key(rank))..self.below(self.key(rank) + 1)
+    }
+
+    /// The end of the ranks whose values round to the same `f32` as that of `rank`.
+    fn end_when_rounded(&self, rank: usize) -> usize {
+        self.below(sort_key(single::last_rounding_to(self.at(rank) as f32)) + 1)
     }
 }
 
@@ -140,7 +148,12 @@ fn even_shares(ranked: &Ranked<'_>, budget: usize) -> Vec<usize> {
             let bins_left = budget - ends.len();
             let share =
                 if bins_left > stretches.len() - done { rows_left / bins_left } else { rows };
-            let end = ranked.run((start + share.max(1)).min(stretch.end) - 1).end;
+            let last = (start + share.max(1)).min(stretch.end) - 1;
+            // A cut among values that round alike would bar export to a format of `f32`s, so it
+            // moves past them unless they are much of a bin.
+            let reach = (last + 2 + share / 2).min(stretch.end);
+            let end = Some(ranked.end_when_rounded(last)).filter(|&end| end <= reach);
+            let end = end.unwrap_or_else(|| ranked.run(last).end);
             ends.push(end);
             rows_left -= end - start;
             start = end;
@@ -150,13 +163,24 @@ fn even_shares(ranked: &Ranked<'_>, budget: usize) -> Vec<usize> {
     ends
 }
 
-/// A threshold `t` with `low ≤ t < high`, near their middle, and one that `f32` holds if any does.
+/// A threshold `t` with `low ≤ t < high`, near their middle. It has a [`single::equivalent`] just
+/// when the two still differ after rounding to `f32`, which is how an export knows that it is safe.
 pub fn between(low: f64, high: f64) -> f64 {
     let finite =
         |value: f64| if value.is_finite() { value } else { value.signum() * f32::MAX as f64 };
     let middle = finite(low).midpoint(finite(high));
-    let choices = [f64::from(middle as f32), f64::from((middle as f32).next_down()), middle];
-    choices.into_iter().find(|choice| (low..high).contains(choice)).unwrap_or(low)
+    let parts = |choice: &f64| (low..high).contains(choice);
+    if low as f32 == high as f32 {
+        let fits = |choice: &f64| parts(choice) && single::equivalent(*choice).is_none();
+        return [middle, middle.next_up(), middle.next_down()]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(low);
+    }
+    // Rounding up first keeps a value at the very middle on one side, as an `f64` or an `f32`.
+    let singles = [-single::floor(-middle), single::floor(middle)];
+    (singles.into_iter().filter(|&single| single < high as f32).map(f64::from).find(parts))
+        .unwrap_or_else(|| single::last_rounding_to(low as f32))
 }
 
 #[cfg(test)]
@@ -201,6 +225,35 @@ mod tests {
         }
         let odd = 1f32.next_up();
         assert_eq!(between(odd.into(), odd.next_up().into()), f64::from(odd));
+    }
+
+    #[test]
+    fn a_threshold_suits_f32_just_when_rounding_keeps_its_neighbours_apart() {
+        // Steps of an `f32` are 128 here.
+        let near = || (-300..300).step_by(4).map(|step| 1.7e9 + f64::from(step));
+        for (low, high) in near().flat_map(|low| near().map(move |high| (low, high))) {
+            if low >= high {
+                continue;
+            }
+            let (threshold, rounded) = (between(low, high), low as f32..high as f32);
+            assert!((low..high).contains(&threshold));
+            let single = single::equivalent(threshold);
+            assert_eq!(single.is_some(), !rounded.is_empty());
+            assert!(single.is_none_or(|single| rounded.contains(&single)));
+            let holds =
+                |t: f64| f64::from(t as f32) == t && low <= t && rounded.contains(&(t as f32));
+            assert_eq!(holds(threshold), near().any(holds), "{low} {high}");
+        }
+    }
+
+    #[test]
+    fn cuts_avoid_values_that_round_alike_unless_they_fill_the_bins() {
+        let cuts = |step: f64| {
+            let values: Vec<f64> = (0..4000).map(|n| 1.7e9 + f64::from(n) * step).collect();
+            census(&values, 64).bins.cuts().to_vec()
+        };
+        assert!(cuts(10.0).into_iter().all(|cut| single::equivalent(cut).is_some()));
+        assert!(cuts(0.01).len() >= 60);
     }
 
     proptest! {

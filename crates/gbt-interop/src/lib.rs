@@ -13,7 +13,6 @@ mod format;
 mod import;
 mod lightgbm;
 mod onnx;
-mod single;
 mod xgboost;
 
 use std::fs::File;

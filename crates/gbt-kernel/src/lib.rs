@@ -6,6 +6,7 @@ pub mod math;
 mod pair;
 mod random;
 pub mod simd;
+pub mod single;
 mod sum;
 mod threads;
 

@@ -3,13 +3,12 @@
 mod levels;
 mod trees;
 
+use gbt_kernel::single;
 use gbt_model::{Header, Model, Tree};
 use gbt_objective::Link;
 use gbt_table::Schema;
 pub use levels::{Dictionary, Levels, dictionaries, numbers, recode};
 pub use trees::{fold_start, plain_trees, swap_children};
-
-use crate::single;
 
 /// The share of the trees' range that `f32` may lose beside the starting score.
 const MAX_ROUNDING: f64 = 1e-3;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use gbt_kernel::single::last_rounding_to;
 use gbt_model::{Branch, Tree};
 use gbt_table::Condition;
 
 use super::document::{self, Float};
 use crate::error::{Refusal, damaged, unsupported};
 use crate::import::{CategoricalColumns, Foreign, arrange};
-use crate::single::last_rounding_to;
 
 /// `weight` is DART's, and goes into the leaves.
 pub fn tree(

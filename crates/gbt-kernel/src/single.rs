@@ -2,6 +2,9 @@
 
 /// The largest `f64` that rounds to at most `value`.
 pub fn last_rounding_to(value: f32) -> f64 {
+    if value == f32::INFINITY {
+        return f64::INFINITY;
+    }
     // Rounding takes infinity for the power of two after the largest number.
     let widen = |value: f32| f64::from(value).clamp(-(2f64.powi(128)), 2f64.powi(128));
     let middle = widen(value).midpoint(widen(value.next_up()));
