@@ -25,7 +25,7 @@ mod tree;
 mod value;
 
 pub use atomic::write_atomically;
-pub use combine::{Combine, Stage};
+pub use combine::{Combine, Stage, Verdict};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
 pub use header::Header;
@@ -34,6 +34,6 @@ pub use model::Model;
 pub use offsets::Offsets;
 pub use predict::{Output, Predict};
 pub use row::RowPredictor;
-pub use scorer::Scorer;
+pub use scorer::{RowSet, Scorer, TILE_ROWS, Tile};
 pub use tree::{Branch, LeafValues, Linear, NEAR_ZERO, Node, Tree};
 pub use value::Value;

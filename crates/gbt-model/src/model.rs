@@ -1,6 +1,7 @@
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
+use crate::scorer::Layouts;
 use crate::{Combine, Error, Header, Scorer, Tree};
 
 /// A trained ensemble of trees. Many threads can predict with one at the same time.
@@ -8,7 +9,7 @@ use crate::{Combine, Error, Header, Scorer, Tree};
 pub struct Model {
     header: Header,
     trees: Vec<Tree>,
-    scorer: OnceLock<Scorer>,
+    layouts: Arc<Layouts>,
 }
 
 impl Model {
@@ -24,7 +25,7 @@ impl Model {
             tree.validate(&header.schema, header.start.len())
                 .map_err(|problem| Error::Damaged(format!("tree {index} {problem}")))?;
         }
-        Ok(Self { header, trees, scorer: OnceLock::new() })
+        Ok(Self { header, layouts: Arc::new(Layouts::new(&trees)), trees })
     }
 
     /// Everything but the trees.
@@ -65,8 +66,17 @@ impl Model {
         Err(Error::Rounds { rounds, problem })
     }
 
-    pub(crate) fn scorer(&self) -> &Scorer {
-        self.scorer.get_or_init(|| Scorer::new(&self.trees))
+    /// A scorer of the trees of a range of rounds, or of all. The model keeps its layouts.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`trees_of`](Self::trees_of) does.
+    pub fn scorer(&self, rounds: Option<Range<usize>>) -> Result<Scorer<'_>, Error> {
+        Ok(self.scorer_of(self.trees_of(rounds)?))
+    }
+
+    pub(crate) fn scorer_of(&self, trees: Range<usize>) -> Scorer<'_> {
+        Scorer::with(&self.trees, &self.layouts, trees)
     }
 }
 

@@ -1,10 +1,10 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use gbt_table::{Column, Table};
+use gbt_table::{Column, Number, Table};
 
 use crate::error::choose;
-use crate::{Error, Model, Offsets};
+use crate::{Combine, Error, Model, Offsets, TILE_ROWS};
 
 /// What to predict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -101,24 +101,32 @@ impl Model {
         table: &Table<'_>,
         options: &Predict<'_>,
     ) -> Result<Vec<f64>, Error> {
-        let (header, trees) = (self.header(), self.trees_of(options.rounds.clone())?);
-        let features = header.schema.bind(table)?;
-        let offsets = match options.output {
-            Output::Leaf => Offsets::default(),
-            _ => header.read_offsets(&options.offsets, table.rows())?,
-        };
-        let (scorer, width) = (self.scorer(), self.width(options)?);
-        let mut out = vec![0.0; table.rows() * width];
+        let (header, scorer) = (self.header(), self.scorer(options.rounds.clone())?);
+        let (features, offsets) =
+            (header.schema.bind(table)?, self.offsets(options, table.rows())?);
+        let mut out = vec![0.0; table.rows() * self.width(options)?];
+        let is_sum = header.combine == Combine::Sum;
         let mut score = || {
-            scorer.for_each_row(&features, &mut out, |row, read, out| {
-                self.score_row(
-                    trees.clone(),
-                    options.output,
-                    offsets.row(row),
-                    read,
-                    &mut Vec::new(),
-                    out,
-                );
+            scorer.for_each_part(table.rows(), &mut out, |room, rows, out| {
+                if options.output == Output::Leaf {
+                    return scorer.find_leaves(room, &features, rows, out);
+                }
+                if is_sum {
+                    scorer.add_part(room, &features, rows.clone(), out);
+                } else {
+                    for (score, row) in out.iter_mut().zip(rows.clone()) {
+                        let verdict = self.verdict(
+                            scorer.range(),
+                            |column| features.get(row, column),
+                            &mut room.ranked,
+                        );
+                        *score = verdict.unwrap_or_default().score;
+                    }
+                }
+                header.to_margins(out, &offsets, rows.start);
+                if options.output == Output::Value {
+                    header.link.apply(out, self.outputs());
+                }
             })
         };
         if scorer.is_parallel(table.rows()) {
@@ -127,6 +135,41 @@ impl Model {
             score();
         }
         Ok(out)
+    }
+
+    /// [`predict_with`](Self::predict_with) for a row-major matrix with `width` columns. For a few
+    /// rows it is quicker than making a [`Table`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as that does, or if the values do not make whole rows.
+    pub fn predict_rows<T: Number>(
+        &self,
+        values: &[T],
+        width: usize,
+        options: &Predict<'_>,
+    ) -> Result<Vec<f64>, Error> {
+        let (schema, rows) = (&self.header().schema, values.len() / width.max(1));
+        let fits = width == schema.width() && width > 0 && rows * width == values.len();
+        let is_few = rows < TILE_ROWS && self.scorer(None)?.walks(rows);
+        if !(fits && is_few && schema.is_plain()) {
+            return self.predict_with(&Table::from_rows(values, width)?, options);
+        }
+        let offsets = self.offsets(options, rows)?;
+        let mut predictor =
+            self.row_predictor().output(options.output).rounds(options.rounds.clone())?;
+        let mut out = Vec::new();
+        for (row, values) in values.chunks_exact(width).enumerate() {
+            out.extend_from_slice(predictor.predict(values, offsets.row(row))?);
+        }
+        Ok(out)
+    }
+
+    fn offsets(&self, options: &Predict<'_>, rows: usize) -> Result<Offsets, Error> {
+        match options.output {
+            Output::Leaf => Ok(Offsets::default()),
+            _ => self.header().read_offsets(&options.offsets, rows),
+        }
     }
 
     /// How many numbers a prediction has for each row: one for each output or, of leaves, for each

@@ -1,9 +1,8 @@
 use std::ops::Range;
 
-use gbt_table::Number;
+use gbt_table::{ColumnType, Kind, Number, Schema};
 
-use crate::combine::weighted_median;
-use crate::{Combine, Error, Model, Output, Stage};
+use crate::{Error, Model, Output};
 
 /// Predicts one row at a time, with the bits that a batch gives. It keeps its buffers, so only its
 /// first call allocates.
@@ -15,6 +14,7 @@ pub struct RowPredictor<'m> {
     output: Output,
     trees: Range<usize>,
     out: Vec<f64>,
+    keys: Vec<u64>,
     ranked: Vec<(f64, usize)>,
     /// For each column, the last lazy call that asked for it, and the answer.
     asked: Vec<(u64, f64)>,
@@ -24,62 +24,16 @@ pub struct RowPredictor<'m> {
 impl Model {
     /// A predictor of single rows' values from all rounds.
     pub fn row_predictor(&self) -> RowPredictor<'_> {
-        let (output, out, ranked, asked, calls) = Default::default();
+        let (output, out, keys, ranked, asked, calls) = Default::default();
         RowPredictor {
             model: self,
             trees: 0..self.trees().len(),
             output,
             out,
+            keys,
             ranked,
             asked,
             calls,
-        }
-    }
-
-    pub(crate) fn score_row(
-        &self,
-        trees: Range<usize>,
-        output: Output,
-        offsets: &[f64],
-        mut read: impl FnMut(usize) -> f64,
-        ranked: &mut Vec<(f64, usize)>,
-        out: &mut [f64],
-    ) {
-        let header = self.header();
-        if output == Output::Leaf {
-            for (leaf, tree) in out.iter_mut().zip(&self.trees()[trees]) {
-                *leaf = tree.find_leaf(&mut read) as f64;
-            }
-            return;
-        }
-        let mut sum = |trees: Range<usize>, out: &mut [f64]| {
-            out.fill(0.0);
-            self.trees()[trees].iter().for_each(|tree| tree.add_to(out, &mut read));
-        };
-        match &header.combine {
-            Combine::Sum => sum(trees, out),
-            Combine::WeightedMedian => {
-                ranked.clear();
-                for tree in trees {
-                    sum(tree..tree + 1, out);
-                    ranked.push((out[0], tree));
-                }
-                out[0] = weighted_median(ranked, &header.votes).0;
-            }
-            Combine::Cascade(stages) => {
-                out[0] = 0.0;
-                for (trees, threshold) in Stage::ranges(stages) {
-                    sum(trees, out);
-                    out[0] -= threshold;
-                    if out[0] <= 0.0 {
-                        break;
-                    }
-                }
-            }
-        }
-        header.row_to_margins(out, offsets);
-        if output == Output::Value {
-            header.link.apply(out, out.len());
         }
     }
 }
@@ -109,7 +63,13 @@ impl RowPredictor<'_> {
         if found != expected {
             return Err(gbt_table::Error::Width { found, expected }.into());
         }
-        self.predict_lazily(|column| row[column].to_f64(), offsets)
+        let schema = &self.model.header().schema;
+        self.begin(offsets)?;
+        match schema.missing_in(&T::TYPE) {
+            None => self.score(|column| row[column].to_f64()),
+            marker => self.score(|column| unmarked(schema, marker, column, row[column].to_f64())),
+        }
+        Ok(self.finish(offsets))
     }
 
     /// [`predict`](Self::predict) for features that cost something to compute. `feature` is asked
@@ -124,30 +84,65 @@ impl RowPredictor<'_> {
         mut feature: impl FnMut(usize) -> f64,
         offsets: &[f64],
     ) -> Result<&[f64], Error> {
-        let (header, is_leaf) = (self.model.header(), self.output == Output::Leaf);
-        if !is_leaf {
-            header.check_row_offsets(offsets)?;
-        }
-        self.out.resize(if is_leaf { self.trees.len() } else { header.start.len() }, 0.0);
-        self.asked.resize(header.schema.width(), (0, 0.0));
+        let (model, schema) = (self.model, &self.model.header().schema);
+        self.begin(offsets)?;
+        self.asked.resize(schema.width(), (0, 0.0));
         self.calls += 1;
-        let read = |column: usize| {
+        let marker = schema.missing_in(&ColumnType::Float);
+        let mut read = |column: usize| {
             let (call, value) = &mut self.asked[column];
             if *call != self.calls {
-                let marked = |value: &f64| Some(*value) != header.schema.missing();
-                (*call, *value) =
-                    (self.calls, Some(feature(column)).filter(marked).unwrap_or(f64::NAN));
+                (*call, *value) = (self.calls, unmarked(schema, marker, column, feature(column)));
             }
             *value
         };
-        self.model.score_row(
-            self.trees.clone(),
-            self.output,
-            offsets,
-            read,
-            &mut self.ranked,
-            &mut self.out,
-        );
-        Ok(&self.out)
+        let trees = model.trees()[self.trees.clone()].iter();
+        if self.output == Output::Leaf {
+            trees
+                .zip(&mut self.out)
+                .for_each(|(tree, leaf)| *leaf = tree.find_leaf(&mut read) as f64);
+        } else if let Some(verdict) = model.verdict(self.trees.clone(), &mut read, &mut self.ranked)
+        {
+            self.out[0] = verdict.score;
+        } else {
+            trees.for_each(|tree| tree.add_to(&mut self.out, &mut read));
+        }
+        Ok(self.finish(offsets))
     }
+
+    fn begin(&mut self, offsets: &[f64]) -> Result<(), Error> {
+        let is_leaf = self.output == Output::Leaf;
+        self.out.clear();
+        self.out.resize(if is_leaf { self.trees.len() } else { self.model.outputs() }, 0.0);
+        if is_leaf { Ok(()) } else { self.model.header().check_row_offsets(offsets) }
+    }
+
+    fn score(&mut self, read: impl Fn(usize) -> f64) {
+        let scorer = self.model.scorer_of(self.trees.clone());
+        if self.output == Output::Leaf {
+            let found = |tree: usize, leaf: usize| self.out[tree - self.trees.start] = leaf as f64;
+            scorer.for_each_leaf(&mut self.keys, read, found);
+        } else if let Some(verdict) = self.model.verdict(scorer.range(), &read, &mut self.ranked) {
+            self.out[0] = verdict.score;
+        } else {
+            scorer.add_row(&mut self.keys, read, &mut self.out);
+        }
+    }
+
+    fn finish(&mut self, offsets: &[f64]) -> &[f64] {
+        let header = self.model.header();
+        if self.output != Output::Leaf {
+            header.row_to_margins(&mut self.out, offsets);
+        }
+        if self.output == Output::Value {
+            header.link.apply(&mut self.out, header.start.len());
+        }
+        &self.out
+    }
+}
+
+/// NaN if `value` is a number that marks a missing one.
+#[inline]
+fn unmarked(schema: &Schema, marker: Option<f64>, column: usize, value: f64) -> f64 {
+    if Some(value) == marker && *schema.kind(column) == Kind::Number { f64::NAN } else { value }
 }

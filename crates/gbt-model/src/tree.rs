@@ -154,7 +154,12 @@ impl Tree {
     /// Adds what a row gets from this tree to its `scores`, of which there is one for each output.
     pub fn add_to(&self, scores: &mut [f64], mut read: impl FnMut(usize) -> f64) {
         let leaf = self.find_leaf(&mut read);
-        let scores = &mut scores[self.output..];
+        self.add_leaf(leaf, &mut scores[self.output..], read);
+    }
+
+    /// Adds a leaf's values to `scores`, which start at the tree's output.
+    #[inline]
+    pub(crate) fn add_leaf(&self, leaf: usize, scores: &mut [f64], read: impl FnMut(usize) -> f64) {
         match self.formulas().get(leaf).and_then(|formula| formula.at(read)) {
             Some(value) => scores[0] += value,
             None => scores.iter_mut().zip(self.values(leaf)).for_each(|(sum, value)| *sum += value),

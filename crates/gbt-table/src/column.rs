@@ -33,10 +33,24 @@ pub trait Number: Copy + Send + Sync + 'static {
 
     /// The value, exact but for integers beyond 2⁵³.
     fn to_f64(self) -> f64;
+
+    /// The same slice, if it is of `f32` or `f64`.
+    fn floats(_values: &[Self]) -> Option<Floats<'_>> {
+        None
+    }
+}
+
+/// Numbers that a kernel can read where they lie.
+#[derive(Clone, Copy, Debug)]
+pub enum Floats<'a> {
+    /// Of `f32`.
+    Single(&'a [f32]),
+    /// Of `f64`.
+    Double(&'a [f64]),
 }
 
 macro_rules! numbers {
-    ($($number:ty => $type:ident),*) => {$(
+    ($($number:ty => $type:ident $(in $floats:ident)?),*) => {$(
         impl Number for $number {
             const TYPE: ColumnType = ColumnType::$type;
 
@@ -44,10 +58,15 @@ macro_rules! numbers {
             fn to_f64(self) -> f64 {
                 self as f64
             }
+
+            $(fn floats(values: &[Self]) -> Option<Floats<'_>> {
+                Some(Floats::$floats(values))
+            })?
         }
     )*};
 }
-numbers!(f32 => Single, f64 => Float, i8 => Integer, i16 => Integer, i32 => Integer, i64 => Integer);
+numbers!(f32 => Single in Single, f64 => Float in Double);
+numbers!(i8 => Integer, i16 => Integer, i32 => Integer, i64 => Integer);
 numbers!(u8 => Integer, u16 => Integer, u32 => Integer, u64 => Integer, usize => Integer);
 
 impl Number for bool {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::table::Cells;
 use crate::vocabulary::Coder;
-use crate::{Column, ColumnType, Error, Kind, Schema, SparseRows, Table};
+use crate::{Column, ColumnType, Error, Floats, Kind, Schema, SparseRows, Table};
 
 /// A number that means missing.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +49,20 @@ impl Features<'_> {
             Self::Sparse(sparse) => sparse.matrix.rows(),
         }
     }
+
+    /// One cell, which must exist. Reading many together is faster.
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        let mut value = [0.0];
+        match self {
+            Self::Dense(dense) => dense.read(column, row, &mut value),
+            Self::Sparse(sparse) => {
+                let Some(stored) = sparse.matrix.get(row, column) else { return sparse.absent };
+                value[0] = stored;
+                sparse.missing.apply(&mut value);
+            }
+        }
+        value[0]
+    }
 }
 
 /// The [`Features`] of a dense table.
@@ -57,9 +71,15 @@ pub struct DenseFeatures<'a> {
     rows: usize,
     columns: Vec<(Column<'a>, Option<Coder>)>,
     missing: MissingValue,
+    row_major: Option<Floats<'a>>,
 }
 
 impl DenseFeatures<'_> {
+    /// All the cells row by row, if the table holds them so and none needs translating.
+    pub fn row_major(&self) -> Option<Floats<'_>> {
+        self.row_major
+    }
+
     /// Fills `out` with the rows of `column` from `start` on, all of which must exist.
     pub fn read(&self, column: usize, start: usize, out: &mut [f64]) {
         let (column, coder) = &self.columns[column];
@@ -146,7 +166,13 @@ impl Schema {
                 };
                 let columns =
                     positions.into_iter().enumerate().map(bind).collect::<Result<_, _>>()?;
-                Ok(Features::Dense(DenseFeatures { rows: table.rows(), columns, missing }))
+                let row_major = table.row_major.filter(|_| self.is_plain());
+                Ok(Features::Dense(DenseFeatures {
+                    rows: table.rows(),
+                    columns,
+                    missing,
+                    row_major,
+                }))
             }
         }
     }

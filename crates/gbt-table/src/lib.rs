@@ -30,7 +30,7 @@ mod table;
 mod vocabulary;
 
 pub use classes::Classes;
-pub use column::{Column, ColumnType, Number, Values};
+pub use column::{Column, ColumnType, Floats, Number, Values};
 pub use condition::Condition;
 pub use error::{Error, suggestion};
 pub use features::{DenseFeatures, Features, SparseFeatures};

@@ -137,6 +137,11 @@ impl Schema {
         self.missing
     }
 
+    /// That number as a column of this type holds it.
+    pub fn missing_in(&self, column_type: &ColumnType) -> Option<f64> {
+        self.missing_value().within(column_type).0
+    }
+
     /// Whether an entry that a sparse matrix does not store is missing, and not 0.
     pub fn absent_is_missing(&self) -> bool {
         self.absent_missing || self.missing == Some(0.0)

@@ -66,6 +66,12 @@ impl<'a> SparseRows<'a> {
         &self.columns[self.offsets[rows.start]..self.offsets[rows.end]]
     }
 
+    /// A cell's entry, if it has one.
+    pub(crate) fn get(&self, row: usize, column: usize) -> Option<f64> {
+        let at = self.columns(row..row + 1).binary_search(&(column as u32)).ok()?;
+        Some(self.values.values().get(self.offsets[row] + at))
+    }
+
     /// Replaces `out` with the values of the entries of `rows`.
     pub fn read_values(&self, rows: Range<usize>, out: &mut Vec<f64>) {
         out.resize(self.offsets[rows.end] - self.offsets[rows.start], 0.0);

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::column::Strided;
-use crate::{Column, Error, Number, SparseRows, suggestion};
+use crate::{Column, Error, Floats, Number, SparseRows, suggestion};
 
 /// The widest table that gbt takes.
 pub const MAX_COLUMNS: usize = 50_000_000;
@@ -19,6 +19,8 @@ pub struct Table<'a> {
     rows: usize,
     names: Option<Vec<String>>,
     pub(crate) cells: Cells<'a>,
+    /// The matrix whose columns the cells are, if it is row-major.
+    pub(crate) row_major: Option<Floats<'a>>,
 }
 
 impl<'a> Table<'a> {
@@ -33,9 +35,9 @@ impl<'a> Table<'a> {
             let count = values.len();
             return Err(Error::Shape(format!("{count} values do not make rows of {width}")));
         }
-        Self::from_columns(
-            (0..width).map(|column| Column::new(Strided { matrix: values, column, width })),
-        )
+        let columns =
+            (0..width).map(|column| Column::new(Strided { matrix: values, column, width }));
+        Ok(Self { row_major: T::floats(values), ..Self::from_columns(columns)? })
     }
 
     /// A table of columns that are known by position.
@@ -53,7 +55,7 @@ impl<'a> Table<'a> {
                 "column {odd} has {found} rows, but column 0 has {rows}"
             )));
         }
-        Ok(Self { rows, names: None, cells: Cells::Dense(columns) })
+        Ok(Self { rows, names: None, cells: Cells::Dense(columns), row_major: None })
     }
 
     /// A table of columns that are known by name.
@@ -76,7 +78,12 @@ impl<'a> Table<'a> {
     /// Fails if it is wider than [`MAX_COLUMNS`].
     pub fn from_sparse(matrix: SparseRows<'a>) -> Result<Self, Error> {
         check_width(matrix.width)?;
-        Ok(Self { rows: matrix.rows(), names: None, cells: Cells::Sparse(Arc::new(matrix)) })
+        Ok(Self {
+            rows: matrix.rows(),
+            names: None,
+            cells: Cells::Sparse(Arc::new(matrix)),
+            row_major: None,
+        })
     }
 
     /// The number of rows.
@@ -171,7 +178,7 @@ impl<'a> Table<'a> {
                 Cells::Sparse(Arc::new(matrix.copy_rows(rows.iter().copied())))
             }
         };
-        Ok(Self { rows: rows.len(), names: self.names.clone(), cells })
+        Ok(Self { rows: rows.len(), names: self.names.clone(), cells, row_major: None })
     }
 }
 

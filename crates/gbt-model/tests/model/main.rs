@@ -1,0 +1,7 @@
+//! Scoring against a plain walk, and the model file.
+
+mod combine;
+mod file;
+mod options;
+mod random;
+mod scoring;
