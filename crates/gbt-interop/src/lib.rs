@@ -20,6 +20,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use error::Error;
+pub use export::for_float32_input;
 pub use format::Format;
 use gbt_model::{Model, write_atomically};
 

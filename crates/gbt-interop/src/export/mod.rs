@@ -6,12 +6,32 @@ mod trees;
 use gbt_kernel::single;
 use gbt_model::{Header, Model, Tree};
 use gbt_objective::Link;
-use gbt_table::Schema;
+use gbt_table::{Condition, Schema};
 pub use levels::{Dictionary, Levels, dictionaries, numbers, recode};
 pub use trees::{fold_start, plain_trees, swap_children};
 
+use crate::Error;
+
 /// The share of the trees' range that `f32` may lose beside the starting score.
 const MAX_ROUNDING: f64 = 1e-3;
+
+/// The model with its thresholds moved down to `f32`s, which XGBoost's and ONNX's files can hold.
+/// It predicts as before on `f32` inputs, but no longer parts `f64` ones that round alike. Most
+/// models from LightGBM need this to be written in those formats.
+///
+/// # Errors
+///
+/// Fails as [`Model::new`] does.
+pub fn for_float32_input(model: &Model) -> Result<Model, Error> {
+    let mut trees = model.trees().to_vec();
+    let nodes = trees.iter_mut().flat_map(|tree| &mut tree.nodes);
+    for branch in nodes.filter_map(|node| node.branch.as_mut()) {
+        if let Condition::AtMost(threshold) = &mut branch.condition {
+            *threshold = single::floor(*threshold).into();
+        }
+    }
+    Ok(Model::new(model.header().clone(), trees)?)
+}
 
 /// The model's link, where sorting a single output is no link at all.
 pub fn link(header: &Header) -> Link {
@@ -36,7 +56,8 @@ pub fn single_threshold(schema: &Schema, column: usize, threshold: f64) -> Resul
     single::equivalent(threshold).ok_or_else(|| {
         format!(
             "column `{}` is split at {threshold:?}, among values that float32 cannot tell apart; \
-             train on it shifted or rounded to float32, or use the format lightgbm",
+             use the format lightgbm or, if its inputs will be float32 anyway, the option \
+             float32_input",
             schema.name(column)
         )
     })

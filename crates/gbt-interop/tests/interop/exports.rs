@@ -1,4 +1,4 @@
-use gbt_interop::{Format, from_bytes, load, save, to_bytes};
+use gbt_interop::{Format, for_float32_input, from_bytes, load, save, to_bytes};
 use gbt_model::{Branch, Combine, Header, Model, Node, Tree};
 use gbt_objective::Link;
 use gbt_table::{Condition, Kind, Schema};
@@ -40,6 +40,14 @@ fn extreme_thresholds_survive() {
             assert_eq!(predict(&through(&model, format), &rows), predict(&model, &rows));
         }
     }
+}
+
+#[test]
+fn any_threshold_is_written_for_inputs_that_are_f32_anyway() {
+    let model = stump(Condition::AtMost(0.1), |_| {});
+    let rows = [0.1f32.next_down(), 0.1].map(|size| [size.into(), 0.0]);
+    let written = through(&for_float32_input(&model).unwrap(), Format::XGBoost);
+    assert_eq!([predict(&written, &rows), predict(&model, &rows)], [[1.0, 2.0]; 2]);
 }
 
 #[test]
