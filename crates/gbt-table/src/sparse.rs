@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{Column, Error};
+use crate::{Column, ColumnType, Error};
 
 /// A matrix in compressed sparse row form. An absent entry is 0.
 #[derive(Clone, Debug)]
@@ -59,6 +59,11 @@ impl<'a> SparseRows<'a> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.offsets.len() - 1
+    }
+
+    /// What the entries stand for.
+    pub fn column_type(&self) -> &ColumnType {
+        self.values.column_type()
     }
 
     /// The columns of the entries of `rows`, ascending within each row.

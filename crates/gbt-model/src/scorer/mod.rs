@@ -30,6 +30,7 @@ const PARALLEL_CYCLES: usize = 1_500_000;
 pub(crate) struct Layouts {
     blocks: OnceLock<Vec<Block>>,
     walker: OnceLock<Option<Walker>>,
+    columns: Vec<usize>,
     /// Whether every leaf is one constant.
     scalar: bool,
     /// Roughly the cycles that a tile takes however few rows it has, that each row adds to that,
@@ -58,6 +59,7 @@ impl Layouts {
             tile_cycles: splits.sum::<usize>() + 200 * trees.len(),
             tile_row_cycles: trees.len() + 4 * columns.len(),
             walk_cycles: 4 * (steps + trees.len()) + 10 * columns.len().min(4 * steps),
+            columns,
         }
     }
 }
@@ -90,6 +92,11 @@ impl<'a> Scorer<'a> {
     /// The positions of the trees that it scores.
     pub fn range(&self) -> Range<usize> {
         self.range.clone()
+    }
+
+    /// The columns that any of the trees read, in its range or not, ascending.
+    pub fn columns(&self) -> &[usize] {
+        &self.layouts.columns
     }
 
     /// Room for one thread to see which way rows go at every split.

@@ -48,12 +48,16 @@ impl<'a> Tile<'a> {
 
     /// Calls `visit` with each tree's position and, for each of its nodes, the `rows` that it would
     /// send right. The bits of rows past those mean nothing.
-    pub fn for_each_tree(
+    ///
+    /// # Errors
+    ///
+    /// Stops if `visit` fails.
+    pub fn try_for_each_tree<E>(
         &mut self,
         features: &Features<'_>,
         rows: Range<usize>,
-        mut visit: impl FnMut(usize, &[RowSet]),
-    ) {
+        mut visit: impl FnMut(usize, &[RowSet]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut rights = Vec::new();
         for block in self.blocks {
             fill(self.level, block, features, rows.clone(), &mut self.sets);
@@ -64,9 +68,10 @@ impl<'a> Tile<'a> {
                     let sets = node.branch.as_ref().and_then(|_| splits.next());
                     sets.map_or(RowSet::NONE, |[present, missing]| *present | *missing)
                 }));
-                visit(tree, &rights);
+                visit(tree, &rights)?;
             }
         }
+        Ok(())
     }
 
     /// Adds the trees' values to `scores`, which has all outputs of each of `rows` in turn.

@@ -3,7 +3,7 @@
 use gbt_kernel::Key;
 use gbt_model::{Branch, Combine, Header, Linear, Model, Node, Stage, Tree};
 use gbt_objective::Link;
-use gbt_table::{Condition, Kind, Schema};
+use gbt_table::{Condition, Kind, Schema, SparseRows, Table};
 
 /// Column 0 has category codes, column 1 few values, and zeros can be missing in column 2.
 pub const WIDTH: usize = 6;
@@ -187,4 +187,13 @@ pub fn leaf_value(tree: &Tree, leaf: usize, output: usize, row: &[f64]) -> f64 {
 
 pub fn sum(trees: &[Tree], output: usize, row: &[f64]) -> f64 {
     trees.iter().fold(0.0, |sum, tree| sum + leaf_value(tree, leaf(tree, row), output, row))
+}
+
+pub fn sparse(cells: &[f64]) -> Table<'static> {
+    let stored: Vec<usize> = (0..cells.len()).filter(|&at| cells[at] != 0.0).collect();
+    let offsets =
+        (0..=cells.len() / WIDTH).map(|row| stored.partition_point(|&at| at < row * WIDTH));
+    let (columns, values): (Vec<u32>, Vec<f64>) =
+        stored.iter().map(|&at| ((at % WIDTH) as u32, cells[at])).unzip();
+    Table::from_sparse(SparseRows::new(WIDTH, offsets.collect(), columns, values).unwrap()).unwrap()
 }

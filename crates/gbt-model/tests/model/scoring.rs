@@ -2,18 +2,9 @@
 
 use gbt_kernel::simd;
 use gbt_model::{Model, Output, Predict, Scorer};
-use gbt_table::{Column, SparseRows, Table};
+use gbt_table::{Column, Table};
 
-use crate::random::{Leaves, Recipe, WIDTH, leaf, sum};
-
-fn sparse(cells: &[f64]) -> Table<'static> {
-    let stored: Vec<usize> = (0..cells.len()).filter(|&at| cells[at] != 0.0).collect();
-    let offsets =
-        (0..=cells.len() / WIDTH).map(|row| stored.partition_point(|&at| at < row * WIDTH));
-    let (columns, values): (Vec<u32>, Vec<f64>) =
-        stored.iter().map(|&at| ((at % WIDTH) as u32, cells[at])).unzip();
-    Table::from_sparse(SparseRows::new(WIDTH, offsets.collect(), columns, values).unwrap()).unwrap()
-}
+use crate::random::{Leaves, Recipe, WIDTH, leaf, sparse, sum};
 
 fn by_columns(cells: &[f64]) -> Table<'static> {
     let column =
