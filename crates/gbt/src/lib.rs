@@ -16,5 +16,9 @@ mod files;
 #[cfg(feature = "io")]
 pub use files::{FileError, Files};
 pub use gbt_core::*;
+#[cfg(feature = "explain")]
+pub use gbt_explain::{self as explain, Explainer};
+#[cfg(feature = "interop")]
+pub use gbt_interop::{self as interop, Format, load};
 #[cfg(feature = "io")]
 pub use gbt_io as io;

@@ -12,8 +12,8 @@ use gbt_model::{Offsets, RowSet, TILE_ROWS, Tree, Verdict};
 use gbt_table::{Features, Table};
 use rayon::prelude::*;
 
-use self::plan::{Plan, Problem, constant};
-use self::walk::{GROUP, Lanes, Path, Walk, members, pair_cell};
+use self::plan::{Plan, Subject};
+use self::walk::{GROUP, Lanes, Slots, Walk, members, pair_cell};
 use crate::error::zeros;
 use crate::{Error, Explainer};
 
@@ -55,7 +55,7 @@ struct Job<'a, const PAIRS: bool> {
     features: Features<'a>,
     offsets: Offsets,
     /// The columns that the trees read, ascending.
-    columns: Vec<usize>,
+    columns: &'a [usize],
     /// The sums for each row and output.
     cells: usize,
     outputs: usize,
@@ -68,7 +68,7 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
         let (model, header) = (explainer.model, explainer.model.header());
         let features = header.schema.bind(table)?;
         let offsets = header.read_offsets(&explainer.options.offsets, table.rows())?;
-        let columns = explainer.scorer.columns().to_vec();
+        let columns = explainer.scorer.columns();
         let cells = if PAIRS { pair_cell(columns.len(), 0) } else { columns.len() };
         let (outputs, side) = (model.outputs(), header.schema.width() + 1);
         Ok(Self { explainer, features, offsets, columns, cells, outputs, side })
@@ -124,7 +124,7 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
         };
         let mut sums =
             Buffer::<Lanes>::zeroed(rows.len().div_ceil(GROUP) * self.outputs * self.cells);
-        let (mut plan, mut path) = (Plan::default(), Path::default());
+        let (mut plan, mut slots) = (Plan::default(), Slots::default());
         scorer.tile().try_for_each_tree(&self.features, rows.clone(), |index, rights| {
             let tree = &model.trees()[index];
             let is_active =
@@ -134,17 +134,18 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
             if active == RowSet::NONE {
                 return Ok(());
             }
-            plan.make(tree, rights, &self.columns).map_err(|problem| match problem {
-                Problem::Covers => Error::Covers { tree: index },
-                Problem::Size => Error::TooLarge(format!("the paths of tree {index}")),
-            })?;
+            if !has_covers(tree) {
+                return Err(Error::Covers { tree: index });
+            }
+            plan.make(&Subject { tree, rights, columns: self.columns, pairs: PAIRS })
+                .ok_or_else(|| Error::TooLarge(format!("the paths of tree {index}")))?;
             for row in (0..rows.len()).filter(is_active) {
                 let biases = &mut biases[row * self.outputs + tree.output..];
                 biases.iter_mut().zip(&plan.means).for_each(|(bias, mean)| *bias += mean);
             }
-            path.make_room(&plan, PAIRS);
-            self.add_tree(tree, &plan, &mut path, (&rows, &active), &mut sums);
-            Ok::<(), Error>(())
+            slots.make_room(&plan, PAIRS);
+            self.add_tree(tree, &mut plan, &mut slots, (&rows, &active), &mut sums);
+            Ok(())
         })?;
         model.header().to_margins(&mut biases, &self.offsets, rows.start);
         self.write(&sums, &biases, out);
@@ -154,31 +155,35 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
     fn add_tree(
         &self,
         tree: &Tree,
-        plan: &Plan,
-        path: &mut Path,
+        plan: &mut Plan,
+        slots: &mut Slots,
         (rows, active): (&Range<usize>, &RowSet),
         sums: &mut [Lanes],
     ) {
-        for group in (0..rows.len().div_ceil(GROUP)).filter(|&group| members(active, group) != 0) {
-            let formula = |node: usize| {
-                let mut lanes = Lanes::default();
-                for (lane, row) in
-                    lanes.as_flattened_mut().iter_mut().zip(rows.start + group * GROUP..rows.end)
-                {
-                    let value = tree.formulas()[node].at(|column| self.features.get(row, column));
-                    *lane = value
-                        .filter(|value| value.is_finite())
-                        .map_or(0.0, |value| value - tree.nodes[node].value);
-                }
-                lanes
-            };
-            for output in 0..plan.means.len() {
+        for output in 0..plan.means.len() {
+            plan.choose_output(tree, output);
+            for group in
+                (0..rows.len().div_ceil(GROUP)).filter(|&group| members(active, group) != 0)
+            {
+                let formula = |node: usize| {
+                    let mut lanes = Lanes::default();
+                    for (lane, row) in lanes
+                        .as_flattened_mut()
+                        .iter_mut()
+                        .zip(rows.start + group * GROUP..rows.end)
+                    {
+                        let value =
+                            tree.formulas()[node].at(|column| self.features.get(row, column));
+                        *lane = value
+                            .filter(|value| value.is_finite())
+                            .unwrap_or(tree.nodes[node].value);
+                    }
+                    lanes
+                };
                 let cells = &mut sums[(group * self.outputs + tree.output + output) * self.cells..]
                     [..self.cells];
-                let (active, constant) =
-                    (members(active, group), |node| constant(tree, node, output));
                 dispatch!(self.explainer.level, simd => {
-                    Walk::new(simd, plan, group, path, cells).run::<PAIRS>(active, constant, formula);
+                    Walk::<_, PAIRS>::new(simd, plan, group, slots, cells).run(members(active, group), formula);
                 });
             }
         }
@@ -205,4 +210,11 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
             }
         }
     }
+}
+
+fn has_covers(tree: &Tree) -> bool {
+    let mut covers = tree.nodes.iter().map(|node| node.cover);
+    tree.nodes.len() == 1
+        || (covers.clone().all(|cover| cover >= 0.0 && cover.is_finite())
+            && covers.any(|cover| cover > 0.0))
 }

@@ -9,235 +9,265 @@
 //! ```
 //!
 //! where the product is over all the path's columns. Two columns' interaction has both their `g`.
-//! An edge changes one `f` and one `g`, so the walk multiplies by the change in `f` on its way down,
-//! sums the leaves on its way up, and credits the column with that sum times the change in `g`.
+//!
+//! A split shares its column's `f` between its children, so at each `t` a tree is a weighted mean
+//! of its leaves. The walk takes each node's weight down, and brings its mean up. A split credits
+//! its column with its weight, times the gap between its children's means, times a change in `g`.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use gbt_model::{RowSet, Tree};
 
 use super::quadrature::{Point, points_for, rule};
 
-/// The most products of an edge and a point that one tree may need.
-const MOST_FACTORS: usize = 1 << 25;
+/// The most products of a split and a point that one tree may need.
+const MOST_FACTORS: usize = 1 << 24;
 
-/// The edge that stands for no split on a column yet.
-pub(super) const NO_EDGE: usize = 0;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Edge {
+/// A split, with its children in the order that puts leaves last.
+#[derive(Clone, Debug)]
+pub(super) struct Split {
     /// The column's position among those that the trees read.
     pub column: usize,
-    /// The number of edges above it.
-    pub depth: usize,
-    /// The nearest of those on the same column.
-    pub earlier: usize,
-    /// The share of its parent's cover that follows it.
+    /// Where it keeps its weight and then its mean.
+    pub slot: usize,
+    /// The same for its first child. The second's is the next.
+    pub child_slot: usize,
+    /// How many of its children are not constants.
+    pub branches: usize,
+    /// Whether a split above it is on the same column.
+    pub repeat: bool,
+    /// The first child's share of its cover.
     pub share: f64,
-    /// `z`, once it is taken.
+    /// The constants of those children that are.
+    pub values: [f64; 2],
+    /// Its part of [`Plan::partners`].
+    pub partners: Range<usize>,
+    nodes: [usize; 2],
+    /// `z`, above it.
     path_share: f64,
 }
 
-/// One edge at one point. In each pair, the first is for a row that follows the edge and the
-/// earlier ones on its column, and the second for a row that follows only those. For any other row
-/// `f` changes by [`Edge::share`], and `g` not at all.
+/// One split at one point, for a row that follows the splits above on its column and goes first,
+/// and for one that goes second. Any other row has the weight [`Split::share`] and no credit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Factors {
-    /// The new `f` over the old.
-    pub growth: [f64; 2],
-    /// The new `g` less the old, times the point's weight.
+    /// The first child's share of the weight.
+    pub weight: [f64; 2],
+    /// That times the change in `g`, times the point's weight.
     pub credit: [f64; 2],
-    /// The new `g`.
-    pub slope: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
-    /// Down an edge.
-    Enter(usize),
-    /// Back up it.
-    Leave(usize),
-    /// Down an edge to this node's constant, and back.
-    Leaf(usize, usize),
-    /// The same, to what this node's formula adds to its constant.
-    Formula(usize, usize),
+    /// Give this split's children their weights.
+    Down(usize),
+    /// Credit its column, and find its mean.
+    Up(usize),
+    /// Make a node's formula the mean of a slot.
+    Formula { node: usize, slot: usize },
 }
+
+/// What a path has done with one column.
+#[derive(Clone, Copy)]
+struct History {
+    /// The rows that follow its splits.
+    rows: RowSet,
+    /// `z`.
+    share: f64,
+    /// The slot below the last of them: the root's if there is none.
+    slot: usize,
+}
+
+const UNSEEN: History = History { rows: RowSet::ALL, share: 1.0, slot: 0 };
+
+/// A node, and how many of its formula's columns are known.
+type Place = (usize, usize);
 
 /// What is left of the walk that makes a plan.
 enum Task {
-    /// A node, the rows that its parent sends to it, and its share of that one's cover.
-    Visit {
-        node: usize,
-        column: usize,
-        rows: RowSet,
-        share: f64,
-        reach: f64,
-    },
-    Leave(usize),
+    /// One child of a split, and its share of the root's cover.
+    Child { split: usize, side: usize, place: Place, reach: f64 },
+    /// Finish a split, whose column was last split above this slot.
+    Up { split: usize, slot: usize },
 }
 
 #[derive(Default)]
 pub(super) struct Plan {
     pub steps: Vec<Step>,
-    pub edges: Vec<Edge>,
-    /// For each edge, the rows that follow it and the earlier ones on its column.
-    pub followers: Vec<RowSet>,
-    /// For each edge, those at each point.
+    pub splits: Vec<Split>,
+    /// For each split, the rows that follow the splits above on its column, and those of them that
+    /// go first.
+    pub rows: Vec<[RowSet; 2]>,
+    /// For each split, those at each point.
     pub factors: Vec<Factors>,
     pub points: usize,
-    /// The most edges on a path.
-    pub depth: usize,
+    pub slots: usize,
     /// For each output that the tree adds to, its mean by cover.
     pub means: Vec<f64>,
-    /// For each column, its last edge on the path.
-    latest: Vec<usize>,
-    /// The edges on the path, the columns among them, and the most columns on any path.
-    path: (usize, usize, usize),
+    /// For interactions: for each split and point, the `g` of a row that is on the path to its first
+    /// child, to its second, and of one that is not.
+    pub slopes: Vec<[f64; 3]>,
+    /// For interactions: the other columns above each split, each with its [`History::slot`].
+    pub partners: Vec<(usize, usize)>,
+    histories: Vec<History>,
+    /// The columns on the path.
+    path: Vec<usize>,
+    tasks: Vec<Task>,
     rules: BTreeMap<usize, Vec<Point>>,
 }
 
-/// Why a tree has no plan.
-pub(super) enum Problem {
-    Covers,
-    Size,
+/// A tree, the rows that its nodes send right, and the ascending columns that the trees read.
+pub(super) struct Subject<'a> {
+    pub tree: &'a Tree,
+    pub rights: &'a [RowSet],
+    pub columns: &'a [usize],
+    pub pairs: bool,
 }
 
-/// What a leaf adds to an output when no column is known.
-pub(super) fn constant(tree: &Tree, node: usize, output: usize) -> f64 {
+/// What a leaf adds to an output unless all its formula's columns are known.
+fn constant(tree: &Tree, node: usize, output: usize) -> f64 {
     let bare = tree.formulas().get(node).filter(|formula| formula.terms.is_empty());
     bare.map_or(tree.values(node)[output], |formula| formula.constant)
 }
 
-impl Plan {
-    /// Plans `tree`, whose nodes send `rights` right. `columns` ascends and has all that it reads.
-    pub fn make(
-        &mut self,
-        tree: &Tree,
-        rights: &[RowSet],
-        columns: &[usize],
-    ) -> Result<(), Problem> {
-        let weighs = |cover: f64| cover >= 0.0 && cover.is_finite();
-        let has_covers = tree.nodes.iter().any(|node| node.cover > 0.0)
-            && tree.nodes.iter().all(|node| weighs(node.cover));
-        if !has_covers && tree.nodes.len() > 1 {
-            return Err(Problem::Covers);
-        }
-        self.steps.clear();
-        self.edges.splice(.., [Edge { path_share: 1.0, ..Edge::default() }]);
-        self.followers.splice(.., [RowSet::ALL]);
-        self.means.splice(.., tree.values(0).iter().map(|_| 0.0));
-        self.latest.resize(columns.len(), NO_EDGE);
-        (self.path, self.depth) = ((0, 0, 0), 0);
+fn terms(tree: &Tree, node: usize) -> &[(usize, f64)] {
+    tree.formulas().get(node).map_or(&[], |formula| &formula.terms)
+}
 
-        let mut tasks = Vec::new();
-        self.expand(tree, 0, 1.0, rights, columns, &mut tasks);
-        while let Some(task) = tasks.pop() {
+fn is_constant(tree: &Tree, node: usize) -> bool {
+    tree.nodes[node].branch.is_none() && terms(tree, node).is_empty()
+}
+
+impl Plan {
+    /// Plans a tree, unless that takes too much memory.
+    pub fn make(&mut self, subject: &Subject<'_>) -> Option<()> {
+        self.steps.clear();
+        self.splits.clear();
+        self.rows.clear();
+        self.partners.clear();
+        self.means.splice(.., subject.tree.values(0).iter().map(|_| 0.0));
+        self.histories.resize(subject.columns.len(), UNSEEN);
+        (self.points, self.slots) = (1, 1);
+        if is_constant(subject.tree, 0) {
+            self.add_to_means(subject.tree, 0, 1.0);
+        } else {
+            self.visit(subject, (0, 0), 0, 1.0);
+        }
+        let mut most_columns = 0;
+        while let Some(task) = self.tasks.pop() {
+            most_columns = most_columns.max(self.path.len());
             match task {
-                Task::Leave(edge) => self.leave(edge, Step::Leave(edge)),
-                Task::Visit { node, column, rows, share, reach } => {
-                    let edge = self.enter(column, rows, share);
-                    let is_leaf = tree.nodes[node].branch.is_none();
-                    self.steps.extend(is_leaf.then_some(Step::Leaf(edge, node)));
-                    if is_leaf
-                        && tree.formulas().get(node).is_none_or(|formula| formula.terms.is_empty())
-                    {
-                        self.retreat(edge);
-                    } else {
-                        self.steps.push(Step::Enter(edge));
-                        tasks.push(Task::Leave(edge));
-                    }
-                    self.expand(tree, node, reach, rights, columns, &mut tasks);
+                Task::Child { split, side, place, reach } => {
+                    let (Split { column, child_slot, share, path_share, .. }, [before, first]) =
+                        (&self.splits[split], self.rows[split]);
+                    let (rows, share) = [(first, *share), (before ^ first, 1.0 - share)][side];
+                    self.histories[*column] =
+                        History { rows, share: path_share * share, slot: child_slot + side };
+                    self.visit(subject, place, child_slot + side, reach);
+                }
+                Task::Up { split, slot } => {
+                    let Split { column, repeat, path_share, .. } = self.splits[split];
+                    self.histories[column] =
+                        History { rows: self.rows[split][0], share: path_share, slot };
+                    self.path.truncate(self.path.len() - usize::from(!repeat));
+                    self.steps.push(Step::Up(split));
                 }
             }
+            (self.partners.len() <= MOST_FACTORS).then_some(())?;
         }
-        self.find_factors()
+        self.points = points_for(most_columns);
+        (self.splits.len() * self.points <= MOST_FACTORS).then(|| self.find_factors(subject.pairs))
     }
 
-    /// Queues a node's children, or adds up a leaf. `reach` is its share of the root's cover.
-    fn expand(
-        &mut self,
-        tree: &Tree,
-        node: usize,
-        reach: f64,
-        rights: &[RowSet],
-        columns: &[usize],
-        tasks: &mut Vec<Task>,
-    ) {
-        let position = |column: usize| columns.partition_point(|&at| at < column);
-        if let Some(branch) = &tree.nodes[node].branch {
-            let covers = [0, 1].map(|side| tree.nodes[branch.left + side].cover);
-            let (total, column) = (covers[0] + covers[1], position(branch.column));
-            for (side, rows) in [(1, rights[node]), (0, !rights[node])] {
-                let share = if total > 0.0 { covers[side] / total } else { 0.5 };
-                tasks.push(Task::Visit {
-                    node: branch.left + side,
-                    column,
-                    rows,
-                    share,
-                    reach: reach * share,
-                });
-            }
-            return;
-        }
+    fn add_to_means(&mut self, tree: &Tree, leaf: usize, reach: f64) {
         for (output, mean) in self.means.iter_mut().enumerate() {
-            *mean += reach * constant(tree, node, output);
+            *mean += reach * constant(tree, leaf, output);
         }
-        // A formula counts only when all its columns are known, as if below edges that every row
-        // and none of the cover follows.
-        let terms = tree.formulas().get(node).map_or(&[][..], |formula| &formula.terms);
-        for (at, &(column, _)) in terms.iter().enumerate() {
-            let edge = self.enter(position(column), RowSet::ALL, 0.0);
-            if at + 1 < terms.len() {
-                self.steps.push(Step::Enter(edge));
-                tasks.push(Task::Leave(edge));
+    }
+
+    /// Plans a node that is not a constant.
+    fn visit(&mut self, subject: &Subject<'_>, (node, known): Place, slot: usize, reach: f64) {
+        let tree = subject.tree;
+        let (column, first, share, places, branches) =
+            if let Some(branch) = &tree.nodes[node].branch {
+                let swap = is_constant(tree, branch.left);
+                let children = [swap, !swap].map(|right| branch.left + usize::from(right));
+                let [cover, other] = children.map(|child| tree.nodes[child].cover);
+                let share = if cover + other > 0.0 { cover / (cover + other) } else { 0.5 };
+                let first = if swap { subject.rights[node] } else { !subject.rights[node] };
+                let branches = children.iter().filter(|&&child| !is_constant(tree, child)).count();
+                (branch.column, first, share, children.map(|child| (child, 0)), branches)
+            } else if let Some(&(column, _)) = terms(tree, node).get(known) {
+                // Each of a formula's columns is a split that sends every row on towards the formula,
+                // and all the cover to the constant.
+                (column, RowSet::ALL, 0.0, [(node, known + 1); 2], 1)
             } else {
-                self.leave(edge, Step::Formula(edge, node));
+                return self.steps.push(Step::Formula { node, slot });
+            };
+
+        let column = subject.columns.partition_point(|&at| at < column);
+        let (history, split, start) =
+            (self.histories[column], self.splits.len(), self.partners.len());
+        if subject.pairs {
+            let others = self.path.iter().filter(|&&other| other != column);
+            self.partners.extend(others.map(|&other| (other, self.histories[other].slot)));
+        }
+        let (repeat, child_slot) = (history.slot != UNSEEN.slot, slot.next_multiple_of(2) + 1);
+        self.path.extend((!repeat).then_some(column));
+        self.slots = self.slots.max(child_slot + 2);
+        self.rows.push([history.rows, history.rows & first]);
+        self.splits.push(Split {
+            column,
+            slot,
+            child_slot,
+            branches,
+            repeat,
+            share,
+            values: [0.0; 2],
+            partners: start..self.partners.len(),
+            nodes: places.map(|(node, _)| node),
+            path_share: history.share,
+        });
+        self.steps.extend((branches > 0).then_some(Step::Down(split)));
+        self.tasks.push(Task::Up { split, slot: history.slot });
+        for (side, reach) in [(1, reach * (1.0 - share)), (0, reach * share)] {
+            if side < branches {
+                self.tasks.push(Task::Child { split, side, place: places[side], reach });
+            } else {
+                self.add_to_means(tree, places[side].0, reach);
             }
         }
     }
 
-    fn enter(&mut self, column: usize, rows: RowSet, share: f64) -> usize {
-        let earlier = std::mem::replace(&mut self.latest[column], self.edges.len());
-        let (depth, columns, most_columns) = &mut self.path;
-        let path_share = self.edges[earlier].path_share * share;
-        self.edges.push(Edge { column, depth: *depth, earlier, share, path_share });
-        self.followers.push(self.followers[earlier] & rows);
-        (*depth, *columns) = (*depth + 1, *columns + usize::from(earlier == NO_EDGE));
-        (self.depth, *most_columns) = (self.depth.max(*depth), (*most_columns).max(*columns));
-        self.edges.len() - 1
-    }
-
-    fn leave(&mut self, edge: usize, step: Step) {
-        self.steps.push(step);
-        self.retreat(edge);
-    }
-
-    fn retreat(&mut self, edge: usize) {
-        let Edge { column, earlier, .. } = self.edges[edge];
-        self.latest[column] = earlier;
-        self.path.0 -= 1;
-        self.path.1 -= usize::from(earlier == NO_EDGE);
-    }
-
-    fn find_factors(&mut self) -> Result<(), Problem> {
-        self.points = points_for(self.path.2);
-        if self.edges.len() * self.points > MOST_FACTORS {
-            return Err(Problem::Size);
-        }
+    fn find_factors(&mut self, pairs: bool) {
         let rule = self.rules.entry(self.points).or_insert_with(|| rule(self.points));
         self.factors.clear();
-        for edge in &self.edges {
-            let (old, new) = (self.edges[edge.earlier].path_share, edge.path_share);
+        self.slopes.clear();
+        for split in &self.splits {
+            let (old, new) = (split.path_share, split.path_share * split.share);
             self.factors.extend(rule.iter().map(|&Point { at, weight }| {
-                let (over_old, followed) = (1.0 / (old + at * (1.0 - old)), new + at * (1.0 - new));
-                let slope = [(1.0 - new) / followed, -1.0 / (1.0 - at)];
+                let over_old = 1.0 / (old + at * (1.0 - old));
+                let shares = [(new + at * (1.0 - new)) * over_old, new * (1.0 - at) * over_old];
+                let credit = |gap: f64, share: f64| weight * (gap - (1.0 - old) * share) * over_old;
                 Factors {
-                    growth: [followed * over_old, new * (1.0 - at) * over_old],
-                    credit: slope.map(|slope| weight * (slope - (1.0 - old) * over_old)),
-                    slope,
+                    weight: shares,
+                    credit: [credit(1.0 - new, shares[0]), credit(-new, shares[1])],
                 }
             }));
+            if pairs {
+                self.slopes.extend(rule.iter().map(|&Point { at, .. }| {
+                    let on_path = |z: f64| (1.0 - z) / (z + at * (1.0 - z));
+                    [on_path(new), on_path(old * (1.0 - split.share)), -1.0 / (1.0 - at)]
+                }));
+            }
         }
-        Ok(())
+    }
+
+    /// Gives the splits their leaves' constants for one of the tree's outputs.
+    pub fn choose_output(&mut self, tree: &Tree, output: usize) {
+        for split in &mut self.splits {
+            split.values = split.nodes.map(|node| constant(tree, node, output));
+        }
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::{f64x8, mask64x8, prelude::*};
 use gbt_kernel::Buffer;
 use gbt_model::RowSet;
 
-use super::plan::{Edge, Factors, NO_EDGE, Plan, Step};
+use super::plan::{Factors, Plan, Split, Step};
 
 /// The vectors of rows that take each step together, which shares the step's loads.
 const VECTORS: usize = 2;
@@ -27,30 +27,23 @@ pub(super) fn pair_cell(a: usize, b: usize) -> usize {
     a.max(b) * (a.max(b) + 1) / 2 + a.min(b)
 }
 
-/// One depth of the path, at one point.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Level {
-    /// The product of `f`.
-    product: Lanes,
-    /// The sum over the leaves so far below it of their value times their product.
-    leaves: Lanes,
-}
-
-/// The path that is being walked.
+/// For each of a plan's slots, a number at each point.
 #[derive(Default)]
-pub(super) struct Path {
-    levels: Buffer<Level>,
-    /// For interactions: for each depth and point, the `g` of the edge there.
+pub(super) struct Slots {
+    /// A node's weight on the way down, and its mean on the way up.
+    numbers: Buffer<Lanes>,
+    /// For interactions, the `g` of the column that its parent splits.
     slopes: Buffer<Lanes>,
-    /// For each depth, that edge's column, unless a deeper edge has the same.
-    columns: Vec<Option<usize>>,
 }
 
-/// Which rows of a group follow an edge, and the earlier ones on its column.
-struct Followers<S: Simd> {
-    now: [mask64x8<S>; VECTORS],
-    before: [mask64x8<S>; VECTORS],
+impl Slots {
+    pub fn make_room(&mut self, plan: &Plan, pairs: bool) {
+        let len = plan.slots * plan.points;
+        if self.numbers.len() < len {
+            self.numbers = Buffer::zeroed(len);
+            self.slopes = Buffer::zeroed(if pairs { len } else { 0 });
+        }
+    }
 }
 
 #[inline(always)]
@@ -59,211 +52,192 @@ fn load<S: Simd>(simd: S, lanes: &[f64; 8]) -> f64x8<S> {
 }
 
 #[inline(always)]
-fn masks<S: Simd>(simd: S, bits: u64) -> [mask64x8<S>; VECTORS] {
-    let mut masks = [mask64x8::splat(simd, false); VECTORS];
-    for (vector, mask) in masks.iter_mut().enumerate() {
-        *mask = mask64x8::from_bitmask(simd, bits >> (8 * vector));
-    }
-    masks
+fn choose<S: Simd>(simd: S, mask: mask64x8<S>, [yes, no]: [f64; 2]) -> f64x8<S> {
+    mask.select(f64x8::splat(simd, yes), f64x8::splat(simd, no))
 }
 
-impl<S: Simd> Followers<S> {
-    #[inline(always)]
-    fn choose(&self, simd: S, vector: usize, [follows, leaves]: [f64; 2]) -> f64x8<S> {
-        self.now[vector].select(f64x8::splat(simd, follows), f64x8::splat(simd, leaves))
-    }
+/// One split as a group of rows meets it. `REPEAT` is [`Split::repeat`].
+struct Meeting<'a, S: Simd, const REPEAT: bool> {
+    simd: S,
+    split: &'a Split,
+    index: usize,
+    factors: &'a [Factors],
+    /// The rows that follow the splits above on its column, and those of them that go first.
+    before: [mask64x8<S>; VECTORS],
+    first: [mask64x8<S>; VECTORS],
+}
 
+impl<S: Simd, const REPEAT: bool> Meeting<'_, S, REPEAT> {
+    /// The first child's share of the weight.
     #[inline(always)]
-    fn growth<const REPEAT: bool>(
-        &self,
-        simd: S,
-        vector: usize,
-        edge: &Edge,
-        factors: &Factors,
-    ) -> f64x8<S> {
-        let growth = self.choose(simd, vector, factors.growth);
+    fn share(&self, vector: usize, factors: &Factors) -> f64x8<S> {
+        let share = choose(self.simd, self.first[vector], factors.weight);
         if REPEAT {
-            self.before[vector].select(growth, f64x8::splat(simd, edge.share))
+            self.before[vector].select(share, f64x8::splat(self.simd, self.split.share))
         } else {
-            growth
+            share
         }
+    }
+
+    #[inline(always)]
+    fn credit(&self, cell: &mut Lanes, totals: [f64x8<S>; VECTORS]) {
+        for ((sum, total), before) in cell.iter_mut().zip(totals).zip(self.before) {
+            let total =
+                if REPEAT { before.select(total, f64x8::splat(self.simd, 0.0)) } else { total };
+            (load(self.simd, sum) + total).store_array(sum);
+        }
+    }
+
+    /// The split's slot, and those of its children.
+    #[inline(always)]
+    fn slots<'n>(&self, numbers: &'n mut [Lanes]) -> [&'n mut [Lanes]; 3] {
+        let points = self.factors.len();
+        let (above, below) = numbers.split_at_mut(self.split.child_slot * points);
+        let (first, second) = below.split_at_mut(points);
+        [&mut above[self.split.slot * points..][..points], first, &mut second[..points]]
     }
 }
 
-impl Path {
-    pub fn make_room(&mut self, plan: &Plan, pairs: bool) {
-        let len = (plan.depth + 1) * plan.points;
-        if self.levels.len() < len {
-            (self.levels, self.slopes) =
-                (Buffer::zeroed(len), Buffer::zeroed(if pairs { len } else { 0 }));
-        }
-        self.columns.resize(plan.depth + 1, None);
-    }
-}
-
-/// One group of rows in one tree.
-pub(super) struct Walk<'a, S> {
+/// One group of rows in one tree. With `PAIRS` it finds interactions too.
+pub(super) struct Walk<'a, S, const PAIRS: bool> {
     simd: S,
     plan: &'a Plan,
     group: usize,
-    levels: &'a mut [Level],
+    numbers: &'a mut [Lanes],
     slopes: &'a mut [Lanes],
-    columns: &'a mut [Option<usize>],
     cells: &'a mut [Lanes],
 }
 
-impl<'a, S: Simd> Walk<'a, S> {
+impl<'a, S: Simd, const PAIRS: bool> Walk<'a, S, PAIRS> {
     /// `cells` has a sum for each column or, for interactions, each [`pair_cell`].
     #[inline(always)]
     pub fn new(
         simd: S,
         plan: &'a Plan,
         group: usize,
-        path: &'a mut Path,
+        slots: &'a mut Slots,
         cells: &'a mut [Lanes],
     ) -> Self {
-        let Path { levels, slopes, columns } = path;
-        Self { simd, plan, group, levels, slopes, columns, cells }
+        Self { simd, plan, group, numbers: &mut slots.numbers, slopes: &mut slots.slopes, cells }
     }
 
-    /// Adds the tree's contributions for the rows in `active`. A node's constant is
-    /// `constant(node)`, and `formula(node)` is what its formula adds to that.
+    /// Adds the tree's contributions for the rows in `active`. `formula` gives a linear leaf's values.
     #[inline(always)]
-    pub fn run<const PAIRS: bool>(
-        mut self,
-        active: u64,
-        constant: impl Fn(usize) -> f64,
-        formula: impl Fn(usize) -> Lanes,
-    ) {
-        let mut product = Lanes::default();
-        for (row, product) in product.as_flattened_mut().iter_mut().enumerate() {
-            *product = f64::from(active >> row & 1 == 1);
+    pub fn run(mut self, active: u64, formula: impl Fn(usize) -> Lanes) {
+        let (points, mut weights) = (self.plan.points, Lanes::default());
+        for (row, weight) in weights.as_flattened_mut().iter_mut().enumerate() {
+            *weight = f64::from(active >> row & 1 == 1);
         }
-        self.levels[..self.plan.points].fill(Level { product, leaves: Lanes::default() });
+        self.numbers[..points].fill(weights);
         for &step in &self.plan.steps {
-            let (Step::Enter(edge)
-            | Step::Leave(edge)
-            | Step::Leaf(edge, _)
-            | Step::Formula(edge, _)) = step;
-            if self.plan.edges[edge].earlier == NO_EDGE {
-                self.take::<PAIRS, false>(step, edge, &constant, &formula);
-            } else {
-                self.take::<PAIRS, true>(step, edge, &constant, &formula);
+            match step {
+                Step::Down(split) | Step::Up(split) if self.plan.splits[split].repeat => {
+                    self.take::<true>(step, split)
+                }
+                Step::Down(split) | Step::Up(split) => self.take::<false>(step, split),
+                Step::Formula { node, slot } => {
+                    self.numbers[slot * points..][..points].fill(formula(node))
+                }
             }
         }
     }
 
-    /// `REPEAT` says whether the path has an earlier edge on the same column.
     #[inline(always)]
-    fn take<const PAIRS: bool, const REPEAT: bool>(
-        &mut self,
-        step: Step,
-        index: usize,
-        constant: impl Fn(usize) -> f64,
-        formula: impl Fn(usize) -> Lanes,
-    ) {
-        let (simd, plan, points) = (self.simd, self.plan, self.plan.points);
-        let (edge, factors) = (&plan.edges[index], &plan.factors[index * points..][..points]);
-        let now = masks(simd, members(&plan.followers[index], self.group));
-        let before = if REPEAT {
-            masks(simd, members(&plan.followers[edge.earlier], self.group))
-        } else {
-            now
-        };
-        let rows = Followers { now, before };
-        let (above, below) = self.levels[edge.depth * points..][..2 * points].split_at_mut(points);
-        let levels = above.iter_mut().zip(below).zip(factors);
-        let zero = f64x8::splat(simd, 0.0);
-        let slopes =
-            if PAIRS { &mut self.slopes[edge.depth * points..][..points] } else { &mut [] };
-
-        let values = match step {
-            Step::Enter(_) => {
-                for (point, ((above, below), factors)) in levels.enumerate() {
-                    for vector in 0..VECTORS {
-                        let growth = rows.growth::<REPEAT>(simd, vector, edge, factors);
-                        (load(simd, &above.product[vector]) * growth)
-                            .store_array(&mut below.product[vector]);
-                        zero.store_array(&mut below.leaves[vector]);
-                        if PAIRS {
-                            rows.choose(simd, vector, factors.slope)
-                                .store_array(&mut slopes[point][vector]);
-                        }
-                    }
-                }
-                if PAIRS {
-                    self.columns[edge.depth] = Some(edge.column);
-                    if REPEAT {
-                        self.columns[plan.edges[edge.earlier].depth] = None;
-                    }
-                }
-                return;
+    fn take<const REPEAT: bool>(&mut self, step: Step, index: usize) {
+        let (simd, plan) = (self.simd, self.plan);
+        let [mut before, mut first] = [[mask64x8::splat(simd, true); VECTORS]; 2];
+        for vector in 0..VECTORS {
+            let bits = |rows| members(rows, self.group) >> (8 * vector);
+            first[vector] = mask64x8::from_bitmask(simd, bits(&plan.rows[index][1]));
+            if REPEAT {
+                before[vector] = mask64x8::from_bitmask(simd, bits(&plan.rows[index][0]));
             }
-            Step::Leave(_) => None,
-            Step::Leaf(_, node) => Some([f64x8::splat(simd, constant(node)); VECTORS]),
-            Step::Formula(_, node) => Some(formula(node).map(|lanes| load(simd, &lanes))),
-        };
-        let mut total = [zero; VECTORS];
-        for (point, ((above, below), factors)) in levels.enumerate() {
+        }
+        let (split, factors) =
+            (&plan.splits[index], &plan.factors[index * plan.points..][..plan.points]);
+        let meeting = Meeting::<S, REPEAT> { simd, split, index, factors, before, first };
+        match (step, split.branches) {
+            (Step::Down(_), 1) => self.down::<REPEAT, 1>(&meeting),
+            (Step::Down(_), _) => self.down::<REPEAT, 2>(&meeting),
+            (_, 0) => self.up::<REPEAT, 0>(&meeting),
+            (_, 1) => self.up::<REPEAT, 1>(&meeting),
+            (_, _) => self.up::<REPEAT, 2>(&meeting),
+        }
+    }
+
+    #[inline(always)]
+    fn down<const REPEAT: bool, const BRANCHES: usize>(
+        &mut self,
+        meeting: &Meeting<'_, S, REPEAT>,
+    ) {
+        let (simd, points, [own, first, second]) =
+            (self.simd, self.plan.points, meeting.slots(self.numbers));
+        for (point, factors) in meeting.factors.iter().enumerate() {
             for vector in 0..VECTORS {
-                let leaves = match values {
-                    Some(values) => {
-                        load(simd, &above.product[vector])
-                            * values[vector]
-                            * rows.growth::<REPEAT>(simd, vector, edge, factors)
-                    }
-                    None => load(simd, &below.leaves[vector]),
-                };
-                (load(simd, &above.leaves[vector]) + leaves).store_array(&mut above.leaves[vector]);
-                let credit = leaves * rows.choose(simd, vector, factors.credit);
-                total[vector] += credit;
-                if PAIRS {
-                    // The edge's own slope is no longer needed.
-                    credit.store_array(&mut slopes[point][vector]);
+                let weight = load(simd, &own[point][vector]);
+                let of_first = weight * meeting.share(vector, factors);
+                of_first.store_array(&mut first[point][vector]);
+                if BRANCHES == 2 {
+                    (weight - of_first).store_array(&mut second[point][vector]);
                 }
             }
         }
-        let cell = if PAIRS { pair_cell(edge.column, edge.column) } else { edge.column };
-        self.add::<REPEAT>(cell, &rows, total);
         if PAIRS {
-            self.add_pairs::<REPEAT>(edge, &rows);
-        }
-    }
-
-    /// Credits the edge's column with each other column of the path.
-    #[inline(always)]
-    fn add_pairs<const REPEAT: bool>(&mut self, edge: &Edge, rows: &Followers<S>) {
-        let (simd, points) = (self.simd, self.plan.points);
-        if REPEAT {
-            self.columns[self.plan.edges[edge.earlier].depth] = Some(edge.column);
-        }
-        for depth in 0..edge.depth {
-            let Some(other) = self.columns[depth].filter(|&other| other != edge.column) else {
-                continue;
-            };
-            let mut total = [f64x8::splat(simd, 0.0); VECTORS];
-            let credits = &self.slopes[edge.depth * points..][..points];
-            for (slopes, credits) in self.slopes[depth * points..].iter().zip(credits) {
+            let [_, first, second] = meeting.slots(self.slopes);
+            for (point, &[on_first, on_second, off]) in
+                self.plan.slopes[meeting.index * points..][..points].iter().enumerate()
+            {
                 for vector in 0..VECTORS {
-                    total[vector] += load(simd, &slopes[vector]) * load(simd, &credits[vector]);
+                    let goes_second = meeting.before[vector] ^ meeting.first[vector];
+                    choose(simd, meeting.first[vector], [on_first, off])
+                        .store_array(&mut first[point][vector]);
+                    choose(simd, goes_second, [on_second, off])
+                        .store_array(&mut second[point][vector]);
                 }
             }
-            self.add::<REPEAT>(pair_cell(edge.column, other), rows, total);
         }
     }
 
-    /// A row that left the path at an earlier edge on the column gets nothing from this one.
     #[inline(always)]
-    fn add<const REPEAT: bool>(
-        &mut self,
-        cell: usize,
-        rows: &Followers<S>,
-        total: [f64x8<S>; VECTORS],
-    ) {
-        for (vector, sum) in self.cells[cell].iter_mut().enumerate() {
-            let old = load(self.simd, sum);
-            let new = old + total[vector];
-            if REPEAT { rows.before[vector].select(new, old) } else { new }.store_array(sum);
+    fn up<const REPEAT: bool, const BRANCHES: usize>(&mut self, meeting: &Meeting<'_, S, REPEAT>) {
+        let (simd, split, [own, first, second]) =
+            (self.simd, meeting.split, meeting.slots(self.numbers));
+        let zeros = [f64x8::splat(simd, 0.0); VECTORS];
+        let (mut totals, [first_value, second_value]) = (zeros, split.values);
+        for (point, factors) in meeting.factors.iter().enumerate() {
+            for (vector, total) in totals.iter_mut().enumerate() {
+                let of_first = if BRANCHES > 0 {
+                    load(simd, &first[point][vector])
+                } else {
+                    f64x8::splat(simd, first_value)
+                };
+                let of_second = if BRANCHES > 1 {
+                    load(simd, &second[point][vector])
+                } else {
+                    f64x8::splat(simd, second_value)
+                };
+                let (gap, own) = (of_first - of_second, &mut own[point][vector]);
+                let credit =
+                    load(simd, own) * gap * choose(simd, meeting.first[vector], factors.credit);
+                *total += credit;
+                (of_second + gap * meeting.share(vector, factors)).store_array(own);
+                if PAIRS {
+                    credit.store_array(&mut first[point][vector]);
+                }
+            }
+        }
+        if !PAIRS {
+            return meeting.credit(&mut self.cells[split.column], totals);
+        }
+        meeting.credit(&mut self.cells[pair_cell(split.column, split.column)], totals);
+        for &(other, slot) in &self.plan.partners[split.partners.clone()] {
+            let mut totals = zeros;
+            for (credits, slopes) in first.iter().zip(&self.slopes[slot * first.len()..]) {
+                for (vector, total) in totals.iter_mut().enumerate() {
+                    *total += load(simd, &credits[vector]) * load(simd, &slopes[vector]);
+                }
+            }
+            meeting.credit(&mut self.cells[pair_cell(split.column, other)], totals);
         }
     }
 }
