@@ -1,6 +1,6 @@
 //! Categories as XGBoost and LightGBM know them: a list of levels, whose positions are the codes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gbt_model::Tree;
 use gbt_table::{Condition, Kind, MAX_LEVELS, Schema, Vocabulary};
@@ -9,24 +9,35 @@ use gbt_table::{Condition, Kind, MAX_LEVELS, Schema, Vocabulary};
 const MAX_CODE: f64 = (1 << 20) as f64;
 
 /// A column's levels, in the type that a data frame would have them in.
-pub enum Levels<'a> {
-    Texts(&'a [String]),
+pub enum Levels {
+    Texts,
     Integers(Vec<i64>),
     Floats(Vec<f64>),
 }
 
-/// A column's levels, and the position among them of each of gbt's codes.
+/// A column's levels, and for each of gbt's codes its text and its position among them.
 pub struct Dictionary<'a> {
-    pub levels: Levels<'a>,
+    pub levels: Levels,
+    pub texts: &'a [String],
     pub codes: Vec<u32>,
 }
 
-/// The levels as numbers, if each is written just as a number would be. `007` is a text.
+/// The levels as numbers, if each spells a different one.
+pub fn spelt_numbers(texts: &[String]) -> Option<Vec<f64>> {
+    let mut seen = BTreeSet::new();
+    let is_new = |number: &f64| number.is_finite() && seen.insert((number + 0.0).to_bits());
+    let numbers: Vec<f64> =
+        texts.iter().map_while(|text| text.parse().ok()).take_while(is_new).collect();
+    Some(numbers).filter(|numbers| numbers.len() == texts.len() && !texts.is_empty())
+}
+
+/// The levels as numbers, if each is also written as a program would write it. `007` is a text.
 pub fn numbers(vocabulary: &Vocabulary) -> Option<Vec<f64>> {
-    let number = |level: &String| {
-        level.parse().ok().filter(|number: &f64| number.is_finite() && number.to_string() == *level)
+    let texts = vocabulary.levels();
+    let is_plain = |(number, text): (&f64, &String)| {
+        [format!("{number}"), format!("{number:?}")].contains(text)
     };
-    vocabulary.levels().iter().map(number).collect::<Option<Vec<_>>>().filter(|n| !n.is_empty())
+    spelt_numbers(texts).filter(|numbers| numbers.iter().zip(texts).all(is_plain))
 }
 
 /// The dictionary of each column with named categories.
@@ -43,9 +54,10 @@ fn dictionary<'a>(
     column: usize,
     vocabulary: &'a Vocabulary,
 ) -> Result<Dictionary<'a>, String> {
-    let positions = (0..vocabulary.levels().len() as u32).collect();
+    let texts = vocabulary.levels();
+    let positions = (0..texts.len() as u32).collect();
     let Some(numbers) = numbers(vocabulary) else {
-        return Ok(Dictionary { levels: Levels::Texts(vocabulary.levels()), codes: positions });
+        return Ok(Dictionary { levels: Levels::Texts, texts, codes: positions });
     };
     let all_within = |low: f64, high: f64| {
         numbers.iter().all(|number| number.fract() == 0.0 && (low..high).contains(number))
@@ -55,7 +67,11 @@ fn dictionary<'a>(
     if all_within(0.0, if is_frame { MAX_LEVELS as f64 } else { MAX_CODE }) {
         let codes: Vec<u32> = numbers.iter().map(|&number| number as u32).collect();
         let highest = codes.iter().copied().max().unwrap_or(0);
-        return Ok(Dictionary { levels: Levels::Integers((0..=highest.into()).collect()), codes });
+        return Ok(Dictionary {
+            levels: Levels::Integers((0..=highest.into()).collect()),
+            texts,
+            codes,
+        });
     }
     if !is_frame {
         return Err(format!(
@@ -67,17 +83,21 @@ fn dictionary<'a>(
         true => Levels::Integers(numbers.iter().map(|&number| number as i64).collect()),
         false => Levels::Floats(numbers),
     };
-    Ok(Dictionary { levels, codes: positions })
+    Ok(Dictionary { levels, texts, codes: positions })
 }
 
-/// Turns gbt's codes in `trees` into those of the dictionaries.
-pub fn recode(trees: &mut [Tree], dictionaries: &BTreeMap<usize, Dictionary<'_>>) {
+/// Replaces the codes of each split on one of `columns` with those that `codes_of` gives for them.
+pub fn recode<T, I: IntoIterator<Item = u32>>(
+    trees: &mut [Tree],
+    columns: &BTreeMap<usize, T>,
+    codes_of: impl Fn(&T, usize) -> I,
+) {
     let nodes = trees.iter_mut().flat_map(|tree| &mut tree.nodes);
     for branch in nodes.filter_map(|node| node.branch.as_mut()) {
         if let Condition::OneOf(codes) = &mut branch.condition
-            && let Some(dictionary) = dictionaries.get(&branch.column)
+            && let Some(column) = columns.get(&branch.column)
         {
-            codes.iter_mut().for_each(|code| *code = dictionary.codes[*code as usize]);
+            *codes = codes.iter().flat_map(|&code| codes_of(column, code as usize)).collect();
             codes.sort_unstable();
         }
     }

@@ -63,8 +63,11 @@ pub fn categorical(infos: &[&str], trailer: &str) -> Result<CategoricalColumns, 
     let owners = (tiers.iter().find_map(|allowed| owners(&lists, &infos, allowed)))
         .ok_or_else(|| damaged!("its pandas_categorical lists do not fit its columns"))?;
     for (list, column) in lists.iter().zip(owners?) {
+        // A level that training never used goes right, as an unknown one does, so it can be left
+        // out where there are too many, or where a text and a number may be written alike.
+        let is_mixed = list.iter().any(Value::is_string) && !list.iter().all(Value::is_string);
         let is_used = |code: u32| match &infos[column] {
-            Info::Codes(used) if list.len() > MAX_LEVELS => used.contains(&code.into()),
+            Info::Codes(used) if is_mixed || list.len() > MAX_LEVELS => used.contains(&code.into()),
             _ => true,
         };
         let named = (0..).zip(list).filter(|&(code, _)| is_used(code));

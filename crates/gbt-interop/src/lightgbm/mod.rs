@@ -3,6 +3,7 @@
 mod block;
 mod columns;
 mod objective;
+mod pandas;
 mod read;
 mod read_tree;
 mod write;

@@ -5,11 +5,10 @@ use std::fmt::Display;
 
 use gbt_model::{Branch, Model, NEAR_ZERO, Node, Tree};
 use gbt_table::{Condition, Kind, Schema};
-use serde_json::json;
 
 use super::decision::{CATEGORICAL, DEFAULT_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING};
-use super::objective;
-use crate::export::{self, Dictionary, Levels};
+use super::{objective, pandas};
+use crate::export::{self, Dictionary};
 
 /// The count given to a root whose covers are not whole numbers. LightGBM's counts are 32-bit.
 const ROOT_COUNT: f64 = 1e9;
@@ -26,7 +25,8 @@ pub fn model(model: &Model) -> Result<Vec<u8>, String> {
     }
     let objective = objective::line(header)?;
     let dictionaries = export::dictionaries(schema)?;
-    export::recode(&mut trees, &dictionaries);
+    let infos = infos(schema, &trees, &dictionaries);
+    let last_line = pandas::recode(&mut trees, &dictionaries);
     export::fold_start(&mut trees, &header.start);
     let blocks = trees.iter().enumerate().map(|(index, one)| tree(index, one, schema));
     let blocks: Vec<String> = blocks.collect::<Result<_, _>>()?;
@@ -39,10 +39,10 @@ pub fn model(model: &Model) -> Result<Vec<u8>, String> {
         line("max_feature_idx", [schema.width().checked_sub(1).ok_or("it has no columns")?]),
         objective.map(|objective| line("objective", [objective])).unwrap_or_default(),
         line("feature_names", names(schema)?),
-        line("feature_infos", infos(schema, &trees, &dictionaries)),
+        line("feature_infos", infos),
         line("tree_sizes", blocks.iter().map(String::len)),
         format!("\n{}end of trees\n\n", blocks.concat()),
-        format!("pandas_categorical:{}\n", pandas_categorical(&dictionaries)),
+        last_line,
     ];
     Ok(text.concat().into_bytes())
 }
@@ -89,7 +89,7 @@ fn infos(
         }
     }
     for (&column, dictionary) in dictionaries {
-        codes.entry(column).or_default().extend(&dictionary.codes);
+        codes.insert(column, dictionary.codes.iter().copied().collect());
     }
     let info = |column| match (codes.get(&column), ranges.get(&column)) {
         (Some(codes), _) => {
@@ -99,22 +99,6 @@ fn infos(
         _ => String::from("none"),
     };
     (0..schema.width()).map(info).collect()
-}
-
-/// Python reads this line with the system's encoding, so it is kept to ASCII.
-fn pandas_categorical(dictionaries: &BTreeMap<usize, Dictionary<'_>>) -> String {
-    let list = |dictionary: &Dictionary<'_>| match &dictionary.levels {
-        Levels::Texts(levels) => json!(levels),
-        Levels::Integers(levels) => json!(levels),
-        Levels::Floats(levels) => json!(levels),
-    };
-    let lists: Vec<_> = dictionaries.values().map(list).collect();
-    let escape = |unit: u16| match u8::try_from(unit) {
-        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    let lists = json!(Some(lists).filter(|lists| !lists.is_empty()));
-    lists.to_string().encode_utf16().map(escape).collect()
 }
 
 /// A split's `threshold` and `decision_type`. A categorical one adds its bitset to `bitsets`.

@@ -33,7 +33,7 @@ pub fn document(model: &Model) -> Result<Item, String> {
     let objective =
         Objective::for_export(&header.loss, link).ok_or_else(|| export::no_such_link(header))?;
     let dictionaries = export::dictionaries(schema)?;
-    export::recode(&mut trees, &dictionaries);
+    export::recode(&mut trees, &dictionaries, |dictionary, code| [dictionary.codes[code]]);
 
     let (classes, targets) = if link == Link::Softmax { (outputs, 1) } else { (0, outputs) };
     let sizes = Item::object([
@@ -116,9 +116,10 @@ fn category_names(
 ) -> Result<Item, String> {
     let (mut lists, mut segments, mut sorted) = (Vec::new(), vec![0], Vec::new());
     for column in 0..schema.width() {
-        let levels = dictionaries.get(&column).map_or(&Levels::Texts(&[]), |found| &found.levels);
+        let (levels, texts) = (dictionaries.get(&column))
+            .map_or((&Levels::Texts, &[][..]), |found| (&found.levels, found.texts));
         let (keys, first, width): (Vec<Vec<i64>>, _, _) = match levels {
-            Levels::Texts(texts) => {
+            Levels::Texts => {
                 let signed = |text: &String| text.bytes().map(|b| (b as i8).into()).collect();
                 let offsets = export::bounds(texts.iter().map(String::len));
                 let offsets = offsets.filter(|_| !texts.is_empty()).collect();
