@@ -30,6 +30,10 @@ fn values(spec: &Spec) -> String {
         Kind::Text => "name".into(),
         Kind::Choice(names) => names.join(" or "),
         Kind::List => "list".into(),
+        Kind::Boolean => "true or false".into(),
+        Kind::Numbers => "one or more numbers".into(),
+        Kind::Map => "name=number list".into(),
+        Kind::Groups => "list of lists".into(),
     };
     spec.range.map_or(kind.clone(), |range| format!("{kind}, {range}"))
 }
@@ -60,6 +64,12 @@ fn signature() -> String {
     let names = each(&|spec| format!("    \"{}\",\n", spec.name));
     let arguments = each(&|spec| {
         let kind = match spec.kind {
+            _ if spec.name == "objective" => "str | Objective".into(),
+            _ if spec.name == "eval_metric" => "Metrics".into(),
+            Kind::Boolean => "bool".into(),
+            Kind::Numbers => "float | Sequence[float]".into(),
+            Kind::Map => "str | Sequence[int] | Mapping[Any, float]".into(),
+            Kind::Groups => "str | Sequence[Sequence[str | int]]".into(),
             Kind::Integer => "int".into(),
             Kind::Float => "float".into(),
             Kind::Text => "str".into(),
@@ -79,10 +89,11 @@ fn signature() -> String {
     format!(
         r#"# {NOTICE}
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from gbt import _native
+from gbt._custom import Metrics, Objective
 
 NAMES = (
 {names})

@@ -2,6 +2,7 @@ use xshell::{Shell, cmd};
 
 use crate::{Result, codegen};
 
+const DOWNSTREAM: &str = "examples/downstream";
 const PYTHON_PACKAGE: &str = "crates/gbt-python";
 
 pub fn run(shell: &Shell) -> Result {
@@ -9,8 +10,19 @@ pub fn run(shell: &Shell) -> Result {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked --workspace --exclude gbt-python -- --nocapture").run()?;
+    downstream(shell)?;
     // These come last, because they use the `gbt` command that the Rust tests built.
     python(shell)
+}
+
+/// The crate outside the workspace. It takes the workspace's versions, and so shares its builds.
+fn downstream(shell: &Shell) -> Result {
+    let _builds = shell.push_env("CARGO_TARGET_DIR", shell.current_dir().join("target"));
+    shell.copy_file("Cargo.lock", DOWNSTREAM)?;
+    let _crate = shell.push_dir(DOWNSTREAM);
+    cmd!(shell, "cargo fmt --check").run()?;
+    cmd!(shell, "cargo clippy --quiet -- -D warnings").run()?;
+    Ok(cmd!(shell, "cargo run --quiet").run()?)
 }
 
 fn python(shell: &Shell) -> Result {

@@ -23,6 +23,10 @@ fn value(setting: &toml::Value) -> Value {
         toml::Value::Integer(number) => (*number).into(),
         toml::Value::Float(number) => (*number).into(),
         toml::Value::Array(items) => Value::List(items.iter().map(value).collect()),
+        toml::Value::Table(entries) => {
+            let entry = |(name, setting)| Value::Text(format!("{name}={}", value(setting)));
+            Value::List(entries.iter().map(entry).collect())
+        }
         other => Value::Text(other.to_string()),
     }
 }

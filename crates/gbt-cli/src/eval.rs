@@ -5,7 +5,7 @@ use clap::Args;
 use gbt::{Model, Params};
 
 use crate::failure::Failure;
-use crate::options::{DataOptions, ParamFlags, Takes};
+use crate::options::{LabelledOptions, ParamFlags, Takes};
 use crate::summary::{figure, line};
 
 #[derive(Args)]
@@ -16,12 +16,8 @@ pub struct Eval {
     /// Rows with the model's columns and its target
     data: PathBuf,
 
-    /// The column of row weights
-    #[arg(long, value_name = "COL")]
-    weight: Option<String>,
-
     #[command(flatten)]
-    options: DataOptions,
+    options: LabelledOptions,
 
     #[command(flatten)]
     params: ParamFlags<Self>,
@@ -36,7 +32,7 @@ impl Takes for Eval {
 impl Eval {
     pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
         let (params, model) = (self.params.over(Params::new())?, Model::load(&self.model)?);
-        let scores = self.options.files(self.weight).evaluate(&model, &self.data, &params)?;
+        let scores = self.options.files().evaluate(&model, &self.data, &params)?;
         if json {
             return Ok(writeln!(out, "{:#}", serde_json::Value::from_iter(scores))?);
         }

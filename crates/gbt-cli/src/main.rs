@@ -1,6 +1,7 @@
 //! The `gbt` command. Results go to standard output, and progress and errors to standard error.
 
 mod config;
+mod cv;
 mod eval;
 mod failure;
 mod inspect;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Train a model
     Train(Box<train::Train>),
+    /// Estimate by cross-validation how well training does
+    Cv(Box<cv::Cv>),
     /// Write a model's predictions as CSV
     Predict(predict::Predict),
     /// Score a model on labelled data
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     let result = match command {
         Command::Train(train) => train.run(json, &mut out),
+        Command::Cv(cv) => cv.run(json, &mut out),
         Command::Predict(predict) => predict.run(json, &mut out),
         Command::Eval(eval) => eval.run(json, &mut out),
         Command::Inspect(inspect) => inspect.run(json, &mut out),

@@ -13,9 +13,13 @@ use crate::failure::Failure;
 /// Which columns are not features, and how text is read.
 #[derive(Args)]
 pub struct DataOptions {
-    /// The column to predict
-    #[arg(long, value_name = "COL")]
-    pub target: Option<String>,
+    /// The column to predict, or several
+    #[arg(long, value_name = "COL,...")]
+    pub target: Vec<String>,
+
+    /// The column to add to each raw score, such as a log exposure, or one for each output
+    #[arg(long, value_name = "COL,...")]
+    offset: Vec<String>,
 
     /// Columns to leave out
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
@@ -55,12 +59,36 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 impl DataOptions {
-    pub fn files(self, weight: Option<String>) -> Files {
+    pub fn files(self) -> Files {
         let mut files = Files::new();
-        (files.target, files.weight, files.ignore) = (self.target, weight, self.ignore);
+        (files.roles.targets, files.roles.offsets) = (self.target, self.offset);
+        files.ignore = self.ignore;
         (files.read.format, files.read.delimiter) = (self.format, self.delimiter);
         (files.read.decimal, files.read.date_order) = (self.decimal, self.date_order);
         (files.read.encoding, files.read.empty_rows) = (self.encoding, self.empty_rows);
+        files
+    }
+}
+
+/// The same, for rows that have labels.
+#[derive(Args)]
+pub struct LabelledOptions {
+    /// The column of row weights
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
+
+    /// The column of queries when ranking, or of groups that validation must keep whole
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+
+    #[command(flatten)]
+    options: DataOptions,
+}
+
+impl LabelledOptions {
+    pub fn files(self) -> Files {
+        let mut files = self.options.files();
+        (files.roles.weight, files.roles.group) = (self.weight, self.group);
         files
     }
 }
@@ -92,7 +120,10 @@ fn flag(spec: &'static Spec) -> Arg {
         Kind::Float => ("X", String::new()),
         Kind::Text => ("NAME", String::new()),
         Kind::Choice(names) => ("NAME", format!(" [{}]", names.join(", "))),
-        Kind::List => ("NAME,...", String::new()),
+        Kind::List | Kind::Groups => ("NAME,...", String::new()),
+        Kind::Boolean => ("BOOL", String::new()),
+        Kind::Numbers => ("X,...", String::new()),
+        Kind::Map => ("NAME=X,...", String::new()),
     };
     let arg = Arg::new(spec.name)
         .long(dashed(spec.name))
@@ -102,7 +133,13 @@ fn flag(spec: &'static Spec) -> Arg {
         .allow_negative_numbers(true)
         .help(format!("{}{choices} [default: {}]", spec.help(), spec.defaults()))
         .help_heading("Parameters");
-    if spec.kind == Kind::List { arg.value_delimiter(',').action(ArgAction::Append) } else { arg }
+    match spec.kind {
+        Kind::List | Kind::Numbers => arg.value_delimiter(',').action(ArgAction::Append),
+        Kind::Map => arg.value_delimiter(',').action(ArgAction::Append).allow_hyphen_values(true),
+        Kind::Groups => arg.action(ArgAction::Append),
+        Kind::Boolean => arg.num_args(0..=1).default_missing_value("true"),
+        _ => arg,
+    }
 }
 
 impl<C: Takes> Args for ParamFlags<C> {
@@ -120,11 +157,12 @@ impl<C: Takes> FromArgMatches for ParamFlags<C> {
         let given = SPECS.iter().filter(|spec| C::takes(spec.name)).filter_map(|spec| {
             let mut values =
                 matches.get_many::<String>(spec.name)?.map(|text| text.as_str().into());
-            let value = if spec.kind == Kind::List {
-                Value::List(values.collect())
-            } else {
-                values.next()?
-            };
+            let value =
+                if matches!(spec.kind, Kind::List | Kind::Numbers | Kind::Map | Kind::Groups) {
+                    Value::List(values.collect())
+                } else {
+                    values.next()?
+                };
             Some((spec.name, value))
         });
         Ok(Self { given: given.collect(), command: PhantomData })

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::Args;
 use gbt::model::write_atomically;
 use gbt::objective::Predictions;
-use gbt::{Link, Model, Output, Params};
+use gbt::{Link, Model, Params, Value};
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -43,8 +43,11 @@ impl Predict {
         if let Some(output) = &self.output {
             check_output(output, [&self.model, &self.data])?;
         }
-        let values =
-            self.options.files(None).predict_with(&model, &self.data, Output::Value, threads)?;
+        let values = self.options.files().predict_with(
+            &model,
+            &self.data,
+            gbt::Predict::new().threads(threads),
+        )?;
         let sheet = Sheet::new(&model, &values);
         let write =
             |out: &mut dyn Write| if json { sheet.write_json(out) } else { sheet.write_csv(out) };
@@ -69,7 +72,9 @@ impl<'a> Sheet<'a> {
         let classes = header.classes.as_ref().map_or(Vec::new(), |classes| classes.names());
         let numbers = match (classes.is_empty(), header.link) {
             (true, _) if outputs == 1 => vec!["prediction".into()],
-            (true, _) => (0..outputs).map(|output| format!("prediction_{output}")).collect(),
+            (true, _) => {
+                output_names(model).iter().map(|name| format!("prediction_{name}")).collect()
+            }
             (false, Link::Sigmoid | Link::Softmax) => {
                 classes.iter().map(|class| format!("probability_{class}")).collect()
             }
@@ -123,6 +128,18 @@ impl<'a> Sheet<'a> {
             columns[name] = self.rows().map(|row| self.number(row, column)).collect();
         }
         writeln!(out, "{columns}")
+    }
+}
+
+/// What tells several outputs apart: their targets, their quantiles, or else their positions.
+fn output_names(model: &Model) -> Vec<String> {
+    let header = model.header();
+    match header.params.get("quantile_alpha") {
+        _ if header.targets.len() == model.outputs() => header.targets.clone(),
+        Some(Value::List(levels)) if levels.len() == model.outputs() => {
+            levels.iter().map(Value::to_string).collect()
+        }
+        _ => (0..model.outputs()).map(|output| output.to_string()).collect(),
     }
 }
 

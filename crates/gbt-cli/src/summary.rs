@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use gbt::Model;
+use gbt::objective::losses::{BUILTIN, Labels};
 use gbt::table::Kind;
 use serde_json::json;
 
@@ -24,7 +25,7 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn line(out: &mut dyn Write, label: &str, text: &str) -> io::Result<()> {
-    writeln!(out, "{label:<12}{}", printable(text))
+    writeln!(out, "{label:<11} {}", printable(text))
 }
 
 /// The first of `count` names.
@@ -42,13 +43,25 @@ pub fn kind_name(kind: &Kind) -> &'static str {
 }
 
 fn task(model: &Model) -> &'static str {
-    if model.header().classes.is_some() { "classification" } else { "regression" }
+    let builtin = BUILTIN.iter().find(|builtin| builtin.name == model.header().loss);
+    match builtin.map(|builtin| builtin.labels) {
+        _ if model.header().classes.is_some() => "classification",
+        Some(Labels::TwoClasses) if model.outputs() > 1 => "multi-label classification",
+        Some(Labels::Grades) => "ranking",
+        Some(Labels::Times) => "survival analysis",
+        _ => "regression",
+    }
 }
 
-/// The task, what each column was taken to be, and the size.
-pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+/// The task, and what each column was taken to be.
+pub fn write_task(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let (header, schema) = (model.header(), &model.header().schema);
-    let target = header.targets.first().map_or(String::new(), |name| format!(" of `{name}`"));
+    let target = match header.targets.len() {
+        0 => String::new(),
+        count => {
+            format!(" of {}", list(header.targets.iter().map(|name| format!("`{name}`")), count))
+        }
+    };
     line(out, "Task", &format!("{}{target}, with {}", task(model), header.loss))?;
     if let Some(classes) = &header.classes {
         line(out, "Classes", &list(classes.names().into_iter(), classes.count()))?;
@@ -62,6 +75,12 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
             count => line(out, label, &list(columns().map(|at| schema.name(at).into()), count))?,
         }
     }
+    Ok(())
+}
+
+/// The same, and the size.
+pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+    write_task(model, out)?;
     let (trees, rounds) = (model.trees(), model.rounds());
     let leaves: usize = trees.iter().map(|tree| tree.leaves()).sum();
     let depth = trees.iter().map(|tree| tree.depth()).max().unwrap_or(0);
@@ -82,7 +101,7 @@ pub fn to_json(model: &Model) -> serde_json::Value {
     });
     json!({
         "task": task(model),
-        "target": header.targets.first(),
+        "targets": header.targets,
         "classes": classes,
         "loss": header.loss,
         "rounds": model.rounds(),

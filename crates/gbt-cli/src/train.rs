@@ -3,59 +3,85 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use gbt::{Importance, Params, Trainer, Training};
+use gbt::{FileError, Files, Importance, Model, Params, Trainer, Training};
 use serde_json::json;
 
 use crate::failure::Failure;
-use crate::options::{DataOptions, ParamFlags, Takes, check_output};
+use crate::options::{LabelledOptions, ParamFlags, Takes, check_output};
 use crate::progress::Progress;
 use crate::summary::{self, figure, line, printable};
 use crate::{config, inspect};
 
+/// What `train` and `cv` share.
 #[derive(Args)]
-pub struct Train {
+pub struct Learning {
     /// The rows to learn from
-    data: PathBuf,
+    pub data: PathBuf,
 
-    /// Rows to score after each round; can be repeated
-    #[arg(long, value_name = "DATA")]
-    valid: Vec<PathBuf>,
+    #[command(flatten)]
+    options: LabelledOptions,
 
-    /// The column of row weights
+    /// The column of times, so that validation uses later rows than training
     #[arg(long, value_name = "COL")]
-    weight: Option<String>,
+    time: Option<String>,
 
-    /// Where to save the model
-    #[arg(long, value_name = "FILE", default_value = "model.gbt")]
-    model: PathBuf,
+    /// A model to add rounds to
+    #[arg(long, value_name = "FILE")]
+    init_model: Option<PathBuf>,
 
     /// A TOML file of parameters, which flags override
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
     #[command(flatten)]
-    options: DataOptions,
-
-    #[command(flatten)]
     params: ParamFlags<Self>,
 }
 
-impl Takes for Train {
+impl Takes for Learning {
     fn takes(_: &str) -> bool {
         true
     }
 }
 
+impl Learning {
+    /// Calls `job(how to read the data, a trainer that reports to progress, the data)`.
+    pub fn run<T>(
+        self,
+        progress: &Progress,
+        job: impl FnOnce(Files, Trainer<'_>, PathBuf) -> Result<T, FileError>,
+    ) -> Result<T, Failure> {
+        let params = self.config.as_deref().map_or(Ok(Params::new()), config::read)?;
+        let (params, initial) =
+            (self.params.over(params)?, self.init_model.map(Model::load).transpose()?);
+        let trainer = Trainer::new(&params).on_round(|round| progress.update(round));
+        let mut files = self.options.files();
+        files.roles.time = self.time;
+        Ok(job(files, initial.iter().fold(trainer, Trainer::init_model), self.data)?)
+    }
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// Rows to score after each round; can be repeated
+    #[arg(long, value_name = "DATA")]
+    valid: Vec<PathBuf>,
+
+    /// Where to save the model
+    #[arg(long, value_name = "FILE", default_value = "model.gbt")]
+    model: PathBuf,
+
+    #[command(flatten)]
+    learning: Learning,
+}
+
 impl Train {
     pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
-        let started = Instant::now();
-        let params = self.config.as_deref().map_or(Ok(Params::new()), config::read)?;
-        let params = self.params.over(params)?;
-        check_output(&self.model, [&self.data].into_iter().chain(&self.valid).chain(&self.config))?;
-
+        let (started, Learning { data, config, .. }) = (Instant::now(), &self.learning);
+        check_output(&self.model, [data].into_iter().chain(&self.valid).chain(config))?;
         let progress = Progress::start();
-        let trainer = Trainer::new(&params).on_round(|round| progress.update(round));
-        let training = self.options.files(self.weight).train(trainer, &self.data, &self.valid)?;
+        let training = self
+            .learning
+            .run(&progress, |files, trainer, data| files.train(trainer, data, &self.valid))?;
         if progress.interrupted() {
             let (path, rounds) =
                 (self.model.with_extension("interrupted.gbt"), training.model.rounds());
@@ -73,7 +99,7 @@ impl Train {
         if json {
             let mut result = summary::to_json(&training.model);
             let entry = |(curve, value): (&gbt::Curve, f64)| json!({"data": curve.set, "metric": curve.metric, "value": value});
-            result["validation"] = scores(&training).map(entry).collect();
+            result["validation"] = training.scores().map(entry).collect();
             result["best_round"] = json!(training.best_round);
             (result["model"], result["seconds"]) = (json!(path), json!(seconds));
             return Ok(writeln!(out, "{result:#}")?);
@@ -81,12 +107,6 @@ impl Train {
         write_summary(&training, out)?;
         Ok(line(out, "Saved", &format!("{path}, after {seconds:.2} s"))?)
     }
-}
-
-/// Each curve, with its value for the model that was kept.
-fn scores(training: &Training) -> impl Iterator<Item = (&gbt::Curve, f64)> {
-    let last = training.model.rounds().checked_sub(1);
-    training.curves.iter().filter_map(move |curve| Some((curve, curve.values[last?])))
 }
 
 fn write_summary(training: &Training, out: &mut dyn Write) -> std::io::Result<()> {
@@ -104,10 +124,14 @@ fn write_summary(training: &Training, out: &mut dyn Write) -> std::io::Result<()
         line(
             out,
             "Best round",
-            &format!("{} of the {} that were run", best + 1, curve.values.len()),
+            &format!(
+                "{} of the {} that were run",
+                best + 1,
+                training.first_round + curve.values.len()
+            ),
         )?;
     }
-    for (curve, value) in scores(training) {
+    for (curve, value) in training.scores() {
         line(out, "Validation", &format!("{} {} on {}", curve.metric, figure(value), curve.set))?;
     }
     Ok(())

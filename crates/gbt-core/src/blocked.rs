@@ -1,10 +1,12 @@
 use crate::Error;
 use crate::booster::Booster;
 use crate::params::Settings;
+use crate::problem::Problem;
 
 /// Why no tree split, found by lifting settings one after another until one does. It spoils the
 /// booster's scores.
-pub(crate) fn explain(booster: &mut Booster<'_>, settings: &Settings) -> Result<String, Error> {
+pub(crate) fn explain(booster: &mut Booster, problem: &Problem<'_>) -> Result<String, Error> {
+    let settings = &problem.settings;
     type Lift = fn(&mut Settings);
     let lifts: [(&str, Lift); 8] = [
         ("max_leaves", |settings| settings.max_leaves = 2),
@@ -23,9 +25,14 @@ pub(crate) fn explain(booster: &mut Booster<'_>, settings: &Settings) -> Result<
     let mut lifted = Settings { max_depth: 1, ..settings.clone() };
     for (name, lift) in lifts {
         lift(&mut lifted);
-        if booster.round(&lifted, 0)?.iter().any(|tree| tree.leaves() > 1) {
+        if booster.grow(problem, &lifted, 0, 1.0)?.iter().any(|tree| tree.leaves() > 1) {
             return Ok(format!("{constant}: `{name}` is {}", settings.recorded()[name]));
         }
     }
-    Ok(format!("{constant}: no split lowers the loss"))
+    let within = if settings.monotone_constraints.0.is_empty() {
+        ""
+    } else {
+        " within `monotone_constraints`"
+    };
+    Ok(format!("{constant}: no split{within} lowers the loss"))
 }

@@ -1,150 +1,188 @@
-//! The rounds of boosting: gradients at the current scores, then a tree for each output.
+//! The rounds of gradient boosting: gradients at the current scores, then trees for each output.
 
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::dispatch;
-use gbt_kernel::{Buffer, Key, simd};
-use gbt_model::Tree;
-use gbt_objective::{GradPair, Loss, Targets};
+use gbt_kernel::{Buffer, Key};
+use gbt_model::{Scorer, Tree};
+use gbt_objective::GradPair;
+use gbt_objective::batches::{Scores, derive};
 use gbt_split::{BadGradient, Gradients, SplitFinder};
 use rayon::prelude::*;
 
-use crate::dataset::Rows;
+use crate::constraints::Constraints;
+use crate::dart::{self, Dropout};
 use crate::grow::grow;
-use crate::params::Settings;
+use crate::params::{SamplingMethod, Settings};
+use crate::problem::Problem;
 use crate::{Error, Part, sampling};
-
-/// Scores for one call of the loss, which stay in the first-level cache.
-const BATCH_SCORES: usize = 1024;
-const TASK_BATCHES: usize = 8;
 
 /// What growing one tree at a time needs.
 struct Grower {
     finder: Box<dyn SplitFinder>,
     gradients: Gradients,
+    weighted: Vec<GradPair>,
 }
 
-pub(crate) struct Booster<'a> {
-    rows: &'a Rows<'a>,
-    targets: Targets<'a>,
-    loss: &'a dyn Loss,
-    start: &'a [f64],
-    /// The sum of the trees so far, for each output and then each row. It leaves out `start`, which
-    /// can be large enough to take their digits.
-    scores: Buffer<f64>,
+pub(crate) struct Booster {
+    /// The sum of the trees so far, for each output and then each row.
+    sums: Buffer<f64>,
     /// In the same order.
     pairs: Buffer<GradPair>,
     growers: Vec<Grower>,
-    columns: usize,
+    constraints: Constraints,
 }
 
-impl<'a> Booster<'a> {
+/// How a round changed the model.
+pub(crate) struct Step {
+    pub trees: Vec<Tree>,
+    /// What was taken off earlier trees, as trees to add.
+    pub corrections: Vec<Tree>,
+}
+
+impl Booster {
+    /// A booster that goes on from `trees`.
     pub fn new(
+        problem: &Problem<'_>,
         finders: Vec<Box<dyn SplitFinder>>,
-        rows: &'a Rows<'a>,
-        labels: &'a [f64],
-        loss: &'a dyn Loss,
-        start: &'a [f64],
-    ) -> Self {
+        trees: &[Tree],
+    ) -> Result<Self, Error> {
+        let constraints =
+            Constraints::new(&problem.settings, &problem.header.schema, finders[0].columns())?;
         let grower = |finder: Box<dyn SplitFinder>| Grower {
             gradients: Gradients::new(finder.wide_gradients()),
             finder,
+            weighted: Vec::new(),
         };
-        let growers: Vec<_> = finders.into_iter().map(grower).collect();
-        let (len, columns) = (labels.len() * start.len(), growers[0].finder.columns().len());
-        let (scores, pairs) = (Buffer::zeroed(len), Buffer::zeroed(len));
-        Self { rows, targets: rows.targets(labels), loss, start, scores, pairs, growers, columns }
+        let (len, growers) = (
+            problem.rows.count() * problem.loss.outputs(),
+            finders.into_iter().map(grower).collect(),
+        );
+        let mut booster =
+            Self { sums: Buffer::zeroed(len), pairs: Buffer::zeroed(len), growers, constraints };
+        if !trees.is_empty() {
+            booster.add(&row_sums(problem, trees)?, 1.0, problem.loss.outputs());
+        }
+        Ok(booster)
     }
 
     /// The number of columns that can be split.
     pub fn columns(&self) -> usize {
-        self.columns
+        self.constraints.columns()
     }
 
-    /// Grows one tree for each output, and adds them to the scores.
-    pub fn round(&mut self, settings: &Settings, round: usize) -> Result<Vec<Tree>, Error> {
-        self.update_gradients();
-        let (count, rows, columns) = (self.targets.labels.len(), self.rows, self.columns);
-        let (key, rule) =
-            (Key::new(settings.random_state as u64).child(round as u64), settings.gain_rule());
-        let outputs = self.scores.chunks_mut(count).zip(self.pairs.chunks(count)).enumerate();
-        let outputs = Mutex::new(outputs);
+    /// Adds sums that come row by row, times `factor`.
+    fn add(&mut self, sums: &[f64], factor: f64, outputs: usize) {
+        for (output, plane) in self.sums.chunks_mut(sums.len() / outputs).enumerate() {
+            let rows = plane.par_iter_mut().zip(sums.par_chunks(outputs)).with_min_len(16_384);
+            rows.for_each(|(sum, row)| *sum += factor * row[output]);
+        }
+    }
+
+    /// The round after those in `earlier`, which it may scale.
+    pub fn round(&mut self, problem: &Problem<'_>, earlier: &mut [Tree]) -> Result<Step, Error> {
+        let (settings, per_round) = (&problem.settings, problem.header.trees_per_round);
+        let (round, outputs) = (earlier.len() / per_round, problem.loss.outputs());
+        let Some(dropout) =
+            Dropout::draw(settings, key_of(settings, round), earlier.len(), per_round)
+        else {
+            return Ok(Step {
+                trees: self.grow(problem, settings, round, 1.0)?,
+                corrections: Vec::new(),
+            });
+        };
+        let mut dropped = dropout.take(earlier);
+        let sums = row_sums(problem, &dropped)?;
+        self.add(&sums, -1.0, outputs);
+        let trees = self.grow(problem, settings, round, dropout.new)?;
+        self.add(&sums, dropout.kept, outputs);
+        dropped.iter_mut().for_each(|tree| dart::scale(&mut tree.nodes, dropout.kept - 1.0));
+        Ok(Step { trees, corrections: dropped })
+    }
+
+    /// Grows each output's trees, shrinks them by `factor` more than usual, and adds them to the sums.
+    pub fn grow(
+        &mut self,
+        problem: &Problem<'_>,
+        settings: &Settings,
+        round: usize,
+        factor: f64,
+    ) -> Result<Vec<Tree>, Error> {
+        let (rows, start) = (&problem.rows, &problem.header.start);
+        let scores = Scores { sums: Some(&self.sums), offsets: problem.offsets.as_deref(), start };
+        derive(&*problem.loss, &rows.targets(), &scores, &mut self.pairs);
+
+        let (count, forest, constraints) =
+            (rows.count(), settings.num_parallel_tree, &self.constraints);
+        let rate = factor * settings.learning_rate / forest as f64;
+        let outputs =
+            Mutex::new(self.sums.chunks_mut(count).zip(self.pairs.chunks(count)).enumerate());
         let next = || outputs.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = |Grower { finder, gradients }: &mut Grower| {
-            let tree = |(output, (scores, pairs)): (usize, (&mut [f64], &[GradPair]))| {
-                let key = key.child(output as u64);
-                let nodes = gradients
-                    .round(pairs, sampling::rows(key, count, settings.subsample), &rule)
-                    .map_err(|bad| unusable(rows, bad, round))
-                    .and_then(|()| {
-                        Ok(grow(settings, gradients, &mut **finder, columns, key, scores)?)
-                    });
-                (output, nodes)
+        let work = |grower: &mut Grower| {
+            let trees = |(output, (sums, pairs)): (usize, (&mut [f64], &[GradPair]))| {
+                let tree = |member: usize| {
+                    let key = key_of(settings, round).child((member * start.len() + output) as u64);
+                    grower
+                        .sample(settings, pairs, key)
+                        .map_err(|bad| unusable(problem, bad, round))?;
+                    let mut grown =
+                        grow(settings, constraints, &grower.gradients, &mut *grower.finder, key)?;
+                    dart::scale(&mut grown.nodes, rate);
+                    grown.add_to(sums, &mut *grower.finder, |leaf| grown.nodes[leaf].value)?;
+                    Ok(Tree::new(output, grown.nodes))
+                };
+                (output, (0..forest).map(tree).collect::<Result<Vec<_>, Error>>())
             };
-            std::iter::from_fn(next).map(tree).collect::<Vec<_>>()
+            std::iter::from_fn(next).map(trees).collect::<Vec<_>>()
         };
         let mut trees: Vec<_> =
             self.growers.par_iter_mut().with_max_len(1).flat_map_iter(work).collect();
         trees.sort_by_key(|&(output, _)| output);
-        trees.into_iter().map(|(output, nodes)| Ok(Tree::new(output, nodes?))).collect()
+        let trees = trees.into_iter().map(|(_, trees)| trees).collect::<Result<Vec<_>, _>>()?;
+        Ok(trees.into_iter().flatten().collect())
     }
+}
 
-    fn update_gradients(&mut self) {
-        let (count, outputs) = (self.targets.labels.len(), self.start.len());
-        let batch_rows = (BATCH_SCORES / outputs).max(32).next_multiple_of(32);
-        let task_rows = batch_rows * TASK_BATCHES;
-        let mut tasks: Vec<Vec<&mut [GradPair]>> = Vec::new();
-        tasks.resize_with(count.div_ceil(task_rows), Vec::new);
-        for plane in self.pairs.chunks_mut(count) {
-            tasks
-                .iter_mut()
-                .zip(plane.chunks_mut(task_rows))
-                .for_each(|(task, part)| task.push(part));
+impl Grower {
+    /// Rounds the derivatives, and marks one tree's rows.
+    fn sample(
+        &mut self,
+        settings: &Settings,
+        pairs: &[GradPair],
+        key: Key,
+    ) -> Result<(), BadGradient> {
+        let (rule, share) = (settings.gain_rule(), settings.subsample);
+        if settings.sampling_method == SamplingMethod::Uniform || share == 1.0 {
+            return self.gradients.round(pairs, sampling::rows(key, pairs.len(), share), &rule);
         }
-        let (all_scores, start, loss, all_targets) =
-            (&self.scores[..], self.start, self.loss, self.targets);
-        let blank =
-            || (vec![0.0; batch_rows * outputs], vec![GradPair::default(); batch_rows * outputs]);
-        tasks.into_par_iter().enumerate().for_each_init(
-            blank,
-            |(scores, pairs), (task, mut parts)| {
-                for offset in (0..parts[0].len()).step_by(batch_rows) {
-                    let (first, len) =
-                        (task * task_rows + offset, batch_rows.min(parts[0].len() - offset));
-                    let (scores, pairs) =
-                        (&mut scores[..len * outputs], &mut pairs[..len * outputs]);
-                    for (output, scores) in scores.chunks_mut(len).enumerate() {
-                        add_start(&all_scores[output * count + first..], start[output], scores);
-                    }
-                    let targets = all_targets.slice(first..first + len);
-                    loss.gradients(&targets, scores, pairs);
-                    for (part, pairs) in parts.iter_mut().zip(pairs.chunks(len)) {
-                        weigh(pairs, targets.weights, &mut part[offset..offset + len]);
-                    }
-                }
-            },
+        self.gradients.round(pairs, None, &rule)?;
+        let sample = sampling::rows_by_gradient(
+            key,
+            pairs,
+            share,
+            self.gradients.typical_step(),
+            &mut self.weighted,
         );
+        self.gradients.round(&self.weighted, Some(sample), &rule)
     }
 }
 
-fn add_start(sums: &[f64], start: f64, scores: &mut [f64]) {
-    dispatch!(simd::level(), _ => for (score, sum) in scores.iter_mut().zip(sums) {
-        *score = sum + start;
-    });
+pub(crate) fn key_of(settings: &Settings, round: usize) -> Key {
+    Key::new(settings.random_state as u64).child(round as u64)
 }
 
-fn weigh(pairs: &[GradPair], weights: Option<&[f64]>, out: &mut [GradPair]) {
-    let Some(weights) = weights else { return out.copy_from_slice(pairs) };
-    dispatch!(simd::level(), _ => for ((out, pair), &weight) in out.iter_mut().zip(pairs).zip(weights) {
-        *out = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
-    });
+/// What `trees` add to each training row's outputs.
+fn row_sums(problem: &Problem<'_>, trees: &[Tree]) -> Result<Vec<f64>, Error> {
+    let features = problem.header.schema.bind(&problem.rows.data.table)?;
+    let mut sums = vec![0.0; problem.rows.count() * problem.loss.outputs()];
+    Scorer::new(trees).add_scores(&features, &mut sums);
+    Ok(sums)
 }
 
-fn unusable(rows: &Rows<'_>, BadGradient { row, pair }: BadGradient, round: usize) -> Error {
-    let problem = format!(
+fn unusable(problem: &Problem<'_>, BadGradient { row, pair }: BadGradient, round: usize) -> Error {
+    let reason = format!(
         "in round {round} the loss gave the gradient {} and the Hessian {}, but both must be within \
          ±3e38 once weighted, and the Hessian must not be negative",
         pair.g, pair.h
     );
-    rows.error(row, Part::Label, problem)
+    problem.rows.error(row, Part::Row, reason)
 }

@@ -1,24 +1,50 @@
 use std::sync::Arc;
 
-use gbt_objective::{Loss, Targets};
-use gbt_table::{Classes, Column, ColumnType, Table};
+use gbt_table::{Column, Table};
 
-use crate::{Error, Part, Task};
+use crate::{Error, Task};
 
-/// Features with their labels, and perhaps weights. It borrows or shares what it is given.
+/// Features with their labels, and whatever else is known of each row. It borrows or shares what it
+/// is given.
 #[derive(Clone, Debug)]
 pub struct Dataset<'a> {
-    table: Table<'a>,
-    labels: Column<'a>,
-    weights: Option<Column<'a>>,
+    pub(crate) table: Table<'a>,
+    pub(crate) labels: Vec<Column<'a>>,
+    pub(crate) weights: Option<Column<'a>>,
+    pub(crate) offsets: Vec<Column<'a>>,
+    pub(crate) groups: Option<Column<'a>>,
+    pub(crate) time: Option<Column<'a>>,
     pub(crate) task: Task,
-    pub(crate) target: Option<String>,
+    pub(crate) names: Names,
+}
+
+/// The names of a data set's columns that are not features, for the model to record.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Names {
+    /// One for each column of labels, or none.
+    pub targets: Vec<String>,
+    /// One for each column of offsets, or none.
+    pub offsets: Vec<String>,
+    /// That of the groups.
+    pub group: Option<String>,
 }
 
 impl<'a> Dataset<'a> {
     /// Rows of weight 1. Labels can be numbers, booleans or texts.
     pub fn new(table: Table<'a>, labels: impl Into<Column<'a>>) -> Self {
-        Self { table, labels: labels.into(), weights: None, task: Task::Auto, target: None }
+        Self::with_label_columns(table, [labels.into()])
+    }
+
+    /// Rows with several labels each: targets to predict at once, yes-or-no labels, or the two ends
+    /// of a censored time.
+    pub fn with_label_columns(
+        table: Table<'a>,
+        labels: impl IntoIterator<Item = Column<'a>>,
+    ) -> Self {
+        let (labels, task) = (labels.into_iter().collect(), Task::Auto);
+        let (weights, offsets, groups, time, names) = Default::default();
+        Self { table, labels, weights, offsets, groups, time, task, names }
     }
 
     /// Gives each row a weight. A weight of 0 is the same as leaving the row out.
@@ -26,14 +52,32 @@ impl<'a> Dataset<'a> {
         Self { weights: Some(weights.into()), ..self }
     }
 
-    /// Says whether the labels are classes or quantities, which is otherwise inferred.
+    /// Adds a column to each row's raw score, such as the log of its exposure. Give one for all the
+    /// outputs, or call this once for each. The model will need offsets to predict.
+    pub fn with_offset(mut self, offsets: impl Into<Column<'a>>) -> Self {
+        self.offsets.push(offsets.into());
+        self
+    }
+
+    /// Says which rows belong together, in any order. They are a query to a ranking loss or metric,
+    /// and they stay on one side of any split for validation.
+    pub fn with_groups(self, groups: impl Into<Column<'a>>) -> Self {
+        Self { groups: Some(groups.into()), ..self }
+    }
+
+    /// Gives each row a time, so that any split validates on later rows than it trains on.
+    pub fn with_time(self, time: impl Into<Column<'a>>) -> Self {
+        Self { time: Some(time.into()), ..self }
+    }
+
+    /// Says what the labels stand for, which is otherwise inferred.
     pub fn with_task(self, task: Task) -> Self {
         Self { task, ..self }
     }
 
-    /// Names the labels' column, for the model to record.
-    pub fn with_target_name(self, name: impl Into<String>) -> Self {
-        Self { target: Some(name.into()), ..self }
+    /// Names the columns that are not features.
+    pub fn with_names(self, names: Names) -> Self {
+        Self { names, ..self }
     }
 
     /// The features.
@@ -41,88 +85,38 @@ impl<'a> Dataset<'a> {
         &self.table
     }
 
-    /// The rows that count, once their lengths and weights are checked.
-    pub(crate) fn weighted_rows(&self) -> Result<Rows<'a>, Error> {
+    pub(crate) fn check_lengths(&self) -> Result<(), Error> {
         let count = self.table.rows();
-        for (what, column) in [("labels", Some(&self.labels)), ("weights", self.weights.as_ref())] {
-            if let Some(len) = column.map(Column::len).filter(|&len| len != count) {
+        let parts = [
+            ("labels", &self.labels[..]),
+            ("weights", self.weights.as_slice()),
+            ("offsets", &self.offsets),
+            ("groups", self.groups.as_slice()),
+            ("times", self.time.as_slice()),
+        ];
+        for (what, columns) in parts {
+            if let Some(len) = columns.iter().map(Column::len).find(|&len| len != count) {
                 return Err(Error::Data(format!("there are {count} rows, but {len} {what}")));
             }
         }
-        if count == 0 {
-            return Err(Error::Data("there are no rows".into()));
+        match (count, self.labels.len()) {
+            (0, _) => Err(Error::Data("there are no rows".into())),
+            (_, 0) => Err(Error::Data("there are no labels".into())),
+            _ => Ok(()),
         }
-        let (table, labels) = (self.table.clone(), self.labels.clone());
-        let mut rows = Rows { table, labels, weights: None, original: None };
-        let Some(column) = &self.weights else { return Ok(rows) };
-        let check = |weight| if weight >= 0.0 { Ok(()) } else { Err("0 or more".into()) };
-        let mut weights = rows.numbers(column, Part::Weight, check)?;
-        if weights.contains(&0.0) {
-            let kept: Arc<[usize]> = (0..count).filter(|&row| weights[row] > 0.0).collect();
-            if kept.is_empty() {
-                return Err(Error::Data("every weight is zero".into()));
-            }
-            weights.retain(|&weight| weight > 0.0);
-            (rows.table, rows.labels) = (rows.table.select(&kept)?, rows.labels.select(&kept));
-            rows.original = Some(kept);
-        }
-        Ok(Rows { weights: Some(weights), ..rows })
-    }
-}
-
-/// A data set's rows of positive weight.
-pub(crate) struct Rows<'a> {
-    pub table: Table<'a>,
-    pub labels: Column<'a>,
-    pub weights: Option<Vec<f64>>,
-    /// Each row's number in the data set, if some were left out.
-    original: Option<Arc<[usize]>>,
-}
-
-impl Rows<'_> {
-    pub fn error(&self, row: usize, part: Part, problem: String) -> Error {
-        Error::Row { row: self.original.as_ref().map_or(row, |rows| rows[row]), part, problem }
     }
 
-    pub fn targets<'t>(&'t self, labels: &'t [f64]) -> Targets<'t> {
-        Targets::new(labels).weighted(self.weights.as_deref())
-    }
-
-    /// The labels as a loss sees them: a class's position, or the number itself.
-    pub fn encode_labels(
-        &self,
-        classes: Option<&Classes>,
-        loss: Option<&dyn Loss>,
-    ) -> Result<Vec<f64>, Error> {
-        let check = |label| loss.map_or(Ok(()), |loss| loss.check_label(label));
-        let Some(classes) = classes else { return self.numbers(&self.labels, Part::Label, check) };
-        let codes = classes.encode(&self.labels).map_err(|error| match error {
-            gbt_table::Error::Label { row, problem } => self.error(row, Part::Label, problem),
-            other => other.into(),
-        })?;
-        self.numbers(&Column::new(&codes), Part::Label, check)
-    }
-
-    fn numbers(
-        &self,
-        column: &Column<'_>,
-        part: Part,
-        check: impl Fn(f64) -> Result<(), String>,
-    ) -> Result<Vec<f64>, Error> {
-        let (values, is_text) =
-            (column.to_vec(), matches!(column.column_type(), ColumnType::Text(_)));
-        for (row, &value) in values.iter().enumerate() {
-            let usable = value.is_finite() && !is_text;
-            if let Err(expected) = if usable { check(value) } else { Err("finite numbers".into()) }
-            {
-                let what = if part == Part::Label { "label" } else { "weight" };
-                let problem = match column.text(row) {
-                    Some(text) => format!("the {what} is `{text}`, but {what}s must be {expected}"),
-                    None => format!("the {what} is missing (NaN)"),
-                };
-                return Err(self.error(row, part, problem));
-            }
-        }
-        Ok(values)
+    pub(crate) fn select(&self, rows: &Arc<[usize]>) -> Result<Self, Error> {
+        let pick = |column: &Column<'a>| column.select(rows);
+        Ok(Self {
+            table: self.table.select(rows)?,
+            labels: self.labels.iter().map(pick).collect(),
+            weights: self.weights.as_ref().map(pick),
+            offsets: self.offsets.iter().map(pick).collect(),
+            groups: self.groups.as_ref().map(pick),
+            time: self.time.as_ref().map(pick),
+            task: self.task,
+            names: self.names.clone(),
+        })
     }
 }

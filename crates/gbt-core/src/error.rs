@@ -49,9 +49,37 @@ pub enum Error {
 
 /// A part of a row, apart from its features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Part {
-    /// Its label, or the derivatives that came of it.
-    Label,
+    /// No one part: its labels together, or the derivatives that came of them.
+    Row,
+    /// Its label in this column of labels.
+    Label(usize),
     /// Its weight.
     Weight,
+    /// Its offset in this column of offsets.
+    Offset(usize),
+    /// Its group.
+    Group,
+    /// Its time.
+    Time,
+}
+
+impl Part {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Row => "row",
+            Self::Label(_) => "label",
+            Self::Weight => "weight",
+            Self::Offset(_) => "offset",
+            Self::Group => "group",
+            Self::Time => "time",
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn in_validation(self, name: &str) -> Self {
+        Self::Validation { name: name.into(), problem: self.into() }
+    }
 }

@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use gbt_model::{Header, Model, Output, Predict};
+use gbt_objective::batches::transposed;
+use gbt_objective::losses::{Labels, Options};
 use gbt_objective::{Link, Loss, Metric, Predictions, Targets, metrics};
+use gbt_table::Classes;
 use rayon::prelude::*;
 
-use crate::params::{choose, refusal};
-use crate::{Dataset, Error, Params};
+use crate::params::{Shape, choose, refusal};
+use crate::rows::Rows;
+use crate::{Dataset, Error, Params, task};
 
 /// Each metric in `params.eval_metric` of `model` on `data`, under its name. With none named, the
 /// usual ones for that kind of model.
@@ -20,42 +24,62 @@ pub fn evaluate(
     data: &Dataset<'_>,
     params: &Params,
 ) -> Result<Vec<(String, f64)>, Error> {
-    let (header, rows) = (model.header(), data.weighted_rows()?);
-    let labels = rows.encode_labels(header.classes.as_ref(), None)?;
-    let targets = rows.targets(&labels);
-    let chosen = match params.eval_metric.as_deref() {
-        None | Some([]) => {
-            let usual = named(usual(header))?.into_iter();
-            usual.filter(|metric| metric.check(&targets, model.outputs()).is_ok()).collect()
+    gbt_kernel::with_threads(params.threads(), || {
+        let (header, mut rows) = (model.header(), Rows::new(data)?.grouped()?);
+        let settings =
+            params.clone().or(Params::recorded_in(&header.params)?).resolve(&Shape::default());
+        let classes = header.classes.as_ref().map_or(model.outputs(), Classes::count);
+        let options = settings.loss_options(classes, data.labels.len());
+        let builtin = task::builtin(&header.loss).ok();
+        let loss = builtin.map(|builtin| (builtin.make)(&options));
+        let times = loss.as_deref().filter(|loss| loss.takes_infinite_labels());
+        rows.read_labels(header.classes.as_ref(), times)?;
+        rows.offsets(model.outputs())?;
+
+        let (targets, mut chosen) = (rows.targets(), Vec::new());
+        for name in &settings.eval_metric {
+            chosen.push(named(name, &options)?);
         }
-        Some(names) => named(names)?,
-    };
-    check(&chosen, &targets, model.outputs())?;
-    let scores = gbt_kernel::with_threads(params.threads(), || {
-        let margins = model.predict_with(&rows.table, &Predict::new().output(Output::Margin))?;
-        Ok::<_, Error>(measure(&chosen, &targets, &margins, header))
-    })??;
-    Ok(chosen.iter().map(|metric| metric.name().to_owned()).zip(scores).collect())
+        if chosen.is_empty() {
+            chosen.extend(loss.and_then(|loss| loss.default_metric()));
+            for name in usual(header, builtin.map(|builtin| builtin.labels)) {
+                let metric = named(name, &options)?;
+                let is_new = chosen.iter().all(|known| known.name() != metric.name());
+                if chosen.is_empty() || (is_new && metric.check(&targets, model.outputs()).is_ok())
+                {
+                    chosen.push(metric);
+                }
+            }
+        }
+        check(&chosen, &targets, model.outputs())?;
+        let options = Predict::new().output(Output::Margin).offsets(rows.data.offsets.clone());
+        let scores =
+            measure(&chosen, &targets, &model.predict_with(&rows.data.table, &options)?, header);
+        Ok(chosen.iter().map(|metric| metric.name().to_owned()).zip(scores).collect())
+    })?
 }
 
-fn usual(header: &Header) -> &'static [&'static str] {
-    match (header.link, header.classes.is_some()) {
+/// What people look at beside the loss's own metric.
+fn usual(header: &Header, labels: Option<Labels>) -> &'static [&'static str] {
+    let are_classes = header.classes.is_some() || labels == Some(Labels::TwoClasses);
+    match (header.link, labels) {
+        (_, Some(Labels::Grades)) => &["ndcg@10", "map@10"],
+        (_, Some(Labels::Times)) => &[],
         (Link::Softmax, _) => &["mlogloss", "merror", "auc"],
-        (Link::Sigmoid, true) => &["logloss", "error", "auc"],
-        (Link::Sigmoid, false) => &["logloss", "rmse", "mae"],
-        (Link::Step, _) | (_, true) => &["error"],
+        (Link::Sigmoid, _) if are_classes => &["logloss", "error", "auc", "aucpr"],
+        (Link::Sigmoid, _) => &["logloss", "rmse", "mae"],
+        _ if are_classes => &["error"],
         _ => &["rmse", "mae"],
     }
 }
 
-pub(crate) fn named(names: &[impl AsRef<str>]) -> Result<Vec<Arc<dyn Metric>>, Error> {
-    let all = metrics::builtin();
-    let known: Vec<&str> = all.iter().map(|metric| metric.name()).collect();
-    let find = |name: &str| match choose(name, &known) {
-        Ok(position) => Ok(all[position].clone()),
-        Err(expected) => Err(refusal("eval_metric", &name, &expected)),
-    };
-    names.iter().map(|name| find(name.as_ref())).collect()
+pub(crate) fn named(name: &str, options: &Options) -> Result<Arc<dyn Metric>, Error> {
+    metrics::named(name, options).ok_or_else(|| {
+        let all = metrics::builtin(options);
+        let known: Vec<&str> =
+            all.iter().map(|metric| metric.name()).chain(["ndcg@10", "map@10"]).collect();
+        refusal("eval_metric", &name, &choose(name, &known).err().unwrap_or_default())
+    })
 }
 
 pub(crate) fn check(
@@ -90,7 +114,7 @@ impl Metric for MeanLoss {
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        let Predictions { margins, outputs, .. } = *predictions;
-        targets.mean(|row, label| self.0.row_value(label, &margins[row * outputs..][..outputs]))
+        self.0.total(targets, &transposed(predictions.margins, targets.rows()))
+            / targets.total_weight()
     }
 }

@@ -10,47 +10,24 @@ use std::collections::BinaryHeap;
 use gbt_kernel::Key;
 use gbt_model::{Branch, Node};
 use gbt_split::{
-    FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder, Sums, Ties,
+    Bounds, FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder, Sums,
 };
 
+use crate::constraints::{Constraints, Path};
 use crate::params::Settings;
 use crate::sampling::{ColumnSampler, Draw};
-use crate::{GrowPolicy, Preset, TreeMethod};
+use crate::{GrowPolicy, Preset};
 
 /// Leaf-wise growth runs ahead by at most this share of the splits that are left.
 const LOOK_AHEAD: usize = 4;
-
-/// XGBoost's least gain. The `auto` preset scales it to the gradients.
-const GAIN_FLOOR: f64 = 1e-6;
-
-impl Settings {
-    pub(crate) fn gain_rule(&self) -> GainRule {
-        let mut rule = GainRule::default();
-        rule.lambda = self.reg_lambda;
-        rule.alpha = self.reg_alpha;
-        rule.max_delta_step =
-            if self.max_delta_step > 0.0 { self.max_delta_step } else { f64::INFINITY };
-        rule.min_child_weight = self.min_child_weight;
-        rule.min_child_rows = self.min_child_samples;
-        rule.gain_floor = GAIN_FLOOR;
-        rule.max_cat_to_onehot = self.max_cat_to_onehot;
-        rule.max_cat_threshold = self.max_cat_threshold;
-        rule.category_lambda = self.cat_lambda;
-        rule.ties = if self.preset == Preset::XGBoost { Ties::XGBoost } else { Ties::Balanced };
-        rule
-    }
-
-    /// XGBoost's exact method grows past γ and then prunes, so a weak split above a strong one stays.
-    fn prunes_afterwards(&self) -> bool {
-        self.preset == Preset::XGBoost && self.tree_method == TreeMethod::Exact
-    }
-}
 
 struct Candidate {
     sums: Sums,
     depth: usize,
     /// From its path, since its number depends on the batches.
     key: Key,
+    bounds: Bounds,
+    path: Path,
     split: Option<Split>,
     /// Its left child, once the finder has divided it.
     left: Option<NodeId>,
@@ -68,6 +45,7 @@ struct Plan {
 
 struct Growth<'a> {
     settings: &'a Settings,
+    constraints: &'a Constraints,
     rule: GainRule,
     gradients: &'a Gradients,
     finder: &'a mut dyn SplitFinder,
@@ -75,16 +53,35 @@ struct Growth<'a> {
     nodes: Vec<Candidate>,
 }
 
-/// Grows a tree on `gradients`, and adds its values to `scores`. `columns` is how many of them the
-/// finder can split.
+/// A tree whose rows the finder still has.
+pub(crate) struct Grown {
+    /// Their values are before shrinkage.
+    pub nodes: Vec<Node>,
+    /// Each of the finder's undivided nodes, with the leaf that holds it.
+    leaves: Vec<(NodeId, usize)>,
+}
+
+impl Grown {
+    /// Adds `value(its leaf)` to each row's score.
+    pub fn add_to(
+        &self,
+        scores: &mut [f64],
+        finder: &mut dyn SplitFinder,
+        value: impl Fn(usize) -> f64,
+    ) -> Result<(), FinderError> {
+        let values: Vec<_> = self.leaves.iter().map(|&(node, leaf)| (node, value(leaf))).collect();
+        finder.add_leaf_values(&values, scores)
+    }
+}
+
+/// Grows a tree on `gradients`.
 pub(crate) fn grow(
     settings: &Settings,
+    constraints: &Constraints,
     gradients: &Gradients,
     finder: &mut dyn SplitFinder,
-    columns: usize,
     key: Key,
-    scores: &mut [f64],
-) -> Result<Vec<Node>, FinderError> {
+) -> Result<Grown, FinderError> {
     let mut rule = settings.gain_rule();
     if settings.preset == Preset::Auto {
         rule.gain_floor *= gradients.typical_gain();
@@ -94,17 +91,20 @@ pub(crate) fn grow(
         sums: gradients.total(),
         depth: 0,
         key: Draw::Nodes.of(key),
+        bounds: Bounds::NONE,
+        path: Path::default(),
         split: None,
         left: None,
     };
-    let columns = ColumnSampler::new(settings, columns, key);
-    let mut growth = Growth { settings, rule, gradients, finder, columns, nodes: vec![root] };
+    let columns = ColumnSampler::new(settings, constraints.columns(), key);
+    let mut growth =
+        Growth { settings, constraints, rule, gradients, finder, columns, nodes: vec![root] };
     growth.find_splits(0)?;
     loop {
         let (plan, known) = (growth.plan(), growth.nodes.len());
         if plan.undivided.is_empty() {
             let turns = growth.prune(plan.turns);
-            return growth.finish(&turns, scores);
+            return Ok(growth.finish(&turns));
         }
         growth.divide(&plan.undivided)?;
         if !plan.full {
@@ -121,13 +121,23 @@ impl Growth<'_> {
         let open = (first..self.nodes.len()).map(|id| (id, &self.nodes[id]));
         let open: Vec<_> = open
             .filter(|(_, node)| node.depth < max_depth && self.rule.fills(node.sums, 2))
-            .map(|(id, node)| (id, self.columns.for_node(node.depth, node.key.child(2))))
+            .map(|(id, node)| {
+                (
+                    id,
+                    self.columns.for_node(
+                        node.depth,
+                        node.key.child(2),
+                        self.constraints.allowed(&node.path),
+                    ),
+                )
+            })
             .collect();
         let queries: Vec<Query<'_>> = open
             .iter()
             .map(|(id, allowed)| {
                 let mut query = Query::new(*id, self.nodes[*id].sums);
                 query.allowed = allowed.as_deref();
+                (query.bounds, query.trends) = (self.nodes[*id].bounds, &self.constraints.trends);
                 query.last_level = self.nodes[*id].depth + 1 == max_depth;
                 query
             })
@@ -177,9 +187,25 @@ impl Growth<'_> {
             let parent = &self.nodes[id];
             let split = parent.split.as_ref().expect("only nodes with a split get a turn");
             partitions.push(Partition { node: id, split, left: first + children.len() });
-            for (side, sums) in [(0, split.left), (1, parent.sums - split.left)] {
-                let (depth, key) = (parent.depth + 1, parent.key.child(side));
-                children.push(Candidate { sums, depth, key, split: None, left: None });
+            let sums = [split.left, parent.sums - split.left];
+            let bounds = self.constraints.divide(
+                parent.bounds,
+                split,
+                sums.map(|sums| self.rule.weight(sums)),
+            );
+            for side in 0..2 {
+                let (depth, key) = (parent.depth + 1, parent.key.child(side as u64));
+                let (sums, bounds, path) =
+                    (sums[side], bounds[side], self.constraints.follow(&parent.path, split));
+                children.push(Candidate {
+                    sums,
+                    depth,
+                    key,
+                    bounds,
+                    path,
+                    split: None,
+                    left: None,
+                });
             }
         }
         self.finder.partition(&partitions)?;
@@ -200,9 +226,9 @@ impl Growth<'_> {
         turns
     }
 
-    fn finish(mut self, turns: &[NodeId], scores: &mut [f64]) -> Result<Vec<Node>, FinderError> {
+    fn finish(mut self, turns: &[NodeId]) -> Grown {
         let leaf = |candidate: &Candidate| Node {
-            value: self.settings.learning_rate * self.rule.weight(candidate.sums),
+            value: candidate.bounds.hold(self.rule.weight(candidate.sums)),
             cover: candidate.sums.h,
             branch: None,
         };
@@ -228,11 +254,10 @@ impl Growth<'_> {
         for (id, node) in self.nodes.iter().enumerate() {
             match (node.left, places[id]) {
                 (Some(left), place) if places[left].is_none() => places[left..][..2].fill(place),
-                (None, Some(place)) => leaves.push((id, tree[place].value)),
+                (None, Some(place)) => leaves.push((id, place)),
                 _ => {}
             }
         }
-        self.finder.add_leaf_values(&leaves, scores)?;
-        Ok(tree)
+        Grown { nodes: tree, leaves }
     }
 }

@@ -15,29 +15,45 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Trainer`] adds validation sets, callbacks, and losses and metrics of your own.
+//! [`Trainer`] adds validation sets, cross-validation, resuming, callbacks, and losses and metrics of your own.
 
 mod blocked;
 mod booster;
+mod class_weights;
+mod constraints;
+mod cross_validation;
+mod dart;
 mod dataset;
 mod error;
 mod evaluate;
 mod finders;
+mod folds;
+mod goal;
 mod grow;
 pub mod params;
+mod problem;
+mod progress;
+mod rows;
+mod run;
 mod sampling;
 mod task;
 mod trainer;
 mod validation;
 
-pub use dataset::Dataset;
+pub use cross_validation::{CrossValidation, Score};
+pub use dataset::{Dataset, Names};
 pub use error::{Error, Part};
 pub use evaluate::evaluate;
 pub use gbt_model::{self as model, Importance, Model, Output, Predict, Value};
-pub use gbt_objective::{self as objective, GradPair, Link, Loss, Metric, PointwiseLoss, math};
+pub use gbt_objective::{
+    self as objective, GradPair, Hessian, Link, Loss, Metric, PointwiseLoss, Targets, check_loss,
+    math,
+};
 pub use gbt_split as split;
 pub use gbt_table::{self as table, Column, SparseRows, Table};
-pub use params::{GrowPolicy, Params, Preset, TreeMethod};
+pub use goal::LabelShape;
+pub use params::{Booster, GrowPolicy, Params, Preset, SamplingMethod, TreeMethod};
+pub use progress::{Round, Training};
 pub use task::Task;
-pub use trainer::{Round, Trainer, Training, train};
+pub use trainer::{Trainer, train};
 pub use validation::Curve;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{Key, simd};
+use gbt_kernel::{GradPair, Key, simd};
 use rayon::prelude::*;
 
 use crate::params::Settings;
@@ -39,6 +39,62 @@ pub(crate) fn rows(tree: Key, rows: usize, share: f64) -> Option<Vec<bool>> {
     })
 }
 
+/// Gradient-based sampling. A row's chance follows the size of its derivatives, up to 1, so that
+/// about `share` of the rows are taken. Those are divided by their chances into `weighted`, which
+/// leaves every sum unbiased. `step` is a typical leaf's value, which gives `h` the units of `g`.
+pub(crate) fn rows_by_gradient(
+    tree: Key,
+    pairs: &[GradPair],
+    share: f64,
+    step: f64,
+    weighted: &mut Vec<GradPair>,
+) -> Vec<bool> {
+    /// Sizes are counted by their exponent and four more bits.
+    const DROPPED_BITS: u32 = 19;
+    let size = |pair: &GradPair| {
+        (f64::from(pair.g).powi(2) + (0.3 * step * f64::from(pair.h)).powi(2)).sqrt()
+    };
+    let count = |mut counts: Vec<usize>, pairs: &[GradPair]| {
+        pairs
+            .iter()
+            .for_each(|pair| counts[((size(pair) as f32).to_bits() >> DROPPED_BITS) as usize] += 1);
+        counts
+    };
+    let none = || vec![0; 1 << (32 - DROPPED_BITS)];
+    let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+    let counts = pairs.par_chunks(TASK_ROWS).fold(none, count).reduce(none, add);
+
+    // The size from which a row is certain: the first at which the smaller ones fill the rest.
+    let (mut wanted, mut below, mut certain) =
+        (share * pairs.len() as f64 - pairs.len() as f64, 0.0, f64::MIN_POSITIVE);
+    for (bucket, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+        let middle = f64::from(f32::from_bits((2 * bucket as u32 + 1) << (DROPPED_BITS - 1)));
+        if wanted > 0.0 && below / wanted <= middle {
+            break;
+        }
+        (wanted, below) = (wanted + count as f64, below + count as f64 * middle);
+        certain = below / wanted;
+    }
+
+    weighted.resize(pairs.len(), GradPair::default());
+    let (key, mut sample) = (Draw::Rows.of(tree), vec![false; pairs.len()]);
+    let tasks = (
+        sample.par_chunks_mut(TASK_ROWS),
+        weighted.par_chunks_mut(TASK_ROWS),
+        pairs.par_chunks(TASK_ROWS),
+    );
+    tasks.into_par_iter().enumerate().for_each(|(task, (sample, weighted, pairs))| {
+        dispatch!(simd::level(), _ => for (at, ((sampled, out), pair)) in sample.iter_mut().zip(weighted).zip(pairs).enumerate() {
+            // A floor on the chance is a ceiling on the weight.
+            let chance = (size(pair) * certain.recip()).max(share / 16.0).min(1.0);
+            *sampled = key.child((task * TASK_ROWS + at) as u64).unit() < chance;
+            let weight = if *sampled { chance.recip() } else { 1.0 };
+            *out = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
+        });
+    });
+    sample
+}
+
 /// For each column that can be split, whether it is allowed. `None` allows all.
 pub(crate) type Allowed = Option<Arc<[bool]>>;
 
@@ -57,12 +113,19 @@ impl<'a> ColumnSampler<'a> {
         Self { settings, columns, key, tree, levels: BTreeMap::new() }
     }
 
-    pub fn for_node(&mut self, depth: usize, node: Key) -> Allowed {
+    /// `permitted` is what the node's constraints leave.
+    pub fn for_node(&mut self, depth: usize, node: Key, permitted: Allowed) -> Allowed {
         let level = self.levels.entry(depth).or_insert_with(|| {
             let key = Draw::LevelColumns.of(self.key).child(depth as u64);
             narrow(self.tree.clone(), self.columns, self.settings.colsample_bylevel, key)
         });
-        narrow(level.clone(), self.columns, self.settings.colsample_bynode, node)
+        let offered = match (&*level, permitted) {
+            (Some(level), Some(permitted)) => {
+                Some(level.iter().zip(&*permitted).map(|(a, b)| a & b).collect())
+            }
+            (level, permitted) => level.clone().or(permitted),
+        };
+        narrow(offered, self.columns, self.settings.colsample_bynode, node)
     }
 }
 
@@ -90,6 +153,24 @@ mod tests {
     fn rows_are_sampled_at_their_share() {
         let sampled = rows(Key::new(1), 100_000, 0.3).unwrap().iter().filter(|&&is| is).count();
         assert!((29_500..30_500).contains(&sampled));
+    }
+
+    #[test]
+    fn gradient_based_samples_have_their_share_and_unbiased_sums() {
+        let pair = |row| GradPair::new((Key::new(row).unit() * 4.0).powi(4) - 9.0, 1.0);
+        let pairs: Vec<_> = (0..2000).map(pair).collect();
+        let (mut taken, mut sums, mut weighted) = (0, [0.0; 2], Vec::new());
+        for seed in 0..400 {
+            let sample = rows_by_gradient(Key::new(seed), &pairs, 0.3, 40.0, &mut weighted);
+            for (pair, _) in weighted.iter().zip(sample).filter(|(_, sampled)| *sampled) {
+                (taken, sums) =
+                    (taken + 1, [sums[0] + f64::from(pair.g), sums[1] + f64::from(pair.h)]);
+            }
+        }
+        let g: f64 = pairs.iter().map(|pair| f64::from(pair.g)).sum();
+        for ratio in [f64::from(taken) / 600.0, sums[0] / g, sums[1] / 2000.0] {
+            assert!((ratio / 400.0 - 1.0).abs() < 0.01, "{ratio}");
+        }
     }
 
     #[test]

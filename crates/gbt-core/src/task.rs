@@ -1,13 +1,10 @@
 //! What the labels stand for, and so which loss fits them.
 
-use std::sync::Arc;
-
-use gbt_objective::Loss;
 use gbt_objective::losses::{BUILTIN, Builtin, Labels};
 use gbt_table::{Classes, Column, ColumnType};
 
-use crate::Error;
 use crate::params::{choose, refusal};
+use crate::{Dataset, Error};
 
 /// The most classes that a model can have.
 const MAX_CLASSES: usize = 10_000;
@@ -20,72 +17,96 @@ const MAX_INFERRED_CLASSES: usize = 30;
 pub enum Task {
     /// What the objective takes, if one is given. Otherwise texts, booleans and any two values are
     /// classes, as are whole numbers that are exactly `0..k` or `1..=k` for `k` up to 30. Other
-    /// numbers are quantities, as all numbers are to a custom loss.
+    /// numbers are quantities, as all numbers are to a custom loss. Several columns of 0 and 1 are
+    /// yes-or-no labels.
     Auto,
-    /// Classes.
+    /// Classes or, in several columns, yes-or-no labels.
     Classification,
     /// Quantities.
     Regression,
+    /// Grades of relevance within each group.
+    Ranking,
 }
 
-pub(crate) struct Objective {
-    /// The value of the `objective` parameter that gives this loss, or a custom loss's name.
-    pub name: String,
-    pub loss: Arc<dyn Loss>,
+/// What a data set's labels were taken to be.
+pub(crate) struct Reading {
+    /// The built-in loss that fits them, unless the loss is a custom one.
+    pub builtin: Option<&'static Builtin>,
     pub classes: Option<Classes>,
 }
 
-impl Objective {
-    pub fn choose(
-        task: Task,
-        labels: &Column<'_>,
-        name: Option<&str>,
-        custom: Option<Arc<dyn Loss>>,
+impl Reading {
+    /// `named` is the loss that `objective` names.
+    pub fn new(
+        data: &Dataset<'_>,
+        named: Option<&'static Builtin>,
+        is_custom: bool,
     ) -> Result<Self, Error> {
-        let named = name.filter(|&name| name != "auto").map(builtin).transpose()?;
-        let is_text = matches!(labels.column_type(), ColumnType::Text(_));
-        let are_classes = match (task, named) {
-            (Task::Auto, Some(named)) => named.labels != Labels::Numbers,
-            (Task::Auto, None) => is_text || (custom.is_none() && look_like_classes(labels)),
+        let (first, width) = (&data.labels[0], data.labels.len());
+        let is_text = matches!(first.column_type(), ColumnType::Text(_));
+        let are_classes = match (data.task, named) {
+            (Task::Auto, Some(named)) => {
+                matches!(named.labels, Labels::TwoClasses | Labels::Classes)
+            }
+            (Task::Auto, None) if width > 1 => !is_custom && data.labels.iter().all(are_flags),
+            (Task::Auto, None) => is_text || (!is_custom && look_like_classes(first)),
             (task, _) => task == Task::Classification,
         };
-        let classes = are_classes.then(|| classes_of(labels)).transpose()?;
+        let takes_two = named.is_some_and(|named| named.labels == Labels::TwoClasses);
+        let classes = match width {
+            1 if are_classes && takes_two && are_soft(first) => Some(Classes::Integer(vec![0, 1])),
+            1 if are_classes => Some(classes_of(first)?),
+            _ => None,
+        };
+        if is_custom {
+            return Ok(Self { builtin: None, classes });
+        }
         let count = classes.as_ref().map(Classes::count);
-        let unsuited = |name: &str| {
-            let task = count.map_or("regression".into(), |count| format!("{count} classes"));
-            Error::Parameter(format!("the objective `{name}` does not suit {task}"))
+        let (usual, task) = match (data.task, are_classes, count) {
+            (Task::Ranking, ..) => ("rank:ndcg", "ranking".into()),
+            (_, false, _) => ("reg:squarederror", "regression".into()),
+            (_, true, None) => ("binary:logistic", format!("{width} yes-or-no labels")),
+            (_, true, Some(2)) => ("binary:logistic", "2 classes".into()),
+            (_, true, Some(count)) => ("multi:softprob", format!("{count} classes")),
         };
-        if let Some(loss) = custom {
-            if named.is_some() {
-                return Err(Error::Parameter("give `objective` or a custom loss, not both".into()));
-            }
-            if loss.outputs() == 0 || count.is_some_and(|count| count != loss.outputs().max(2)) {
-                return Err(unsuited(loss.name()));
-            }
-            return Ok(Self { name: loss.name().into(), loss, classes });
-        }
-        let chosen = match (named, count) {
-            (Some(named), _) => named,
-            (None, None) => builtin("reg:squarederror")?,
-            (None, Some(2)) => builtin("binary:logistic")?,
-            (None, Some(_)) => builtin("multi:softprob")?,
+        let chosen = named.map_or_else(|| builtin(usual), Ok)?;
+        let suits = match chosen.labels {
+            Labels::TwoClasses => count.is_none_or(|count| count == 2),
+            Labels::Classes => count.is_some(),
+            Labels::Numbers | Labels::Grades | Labels::Times => !are_classes,
         };
-        match (chosen.labels, count) {
-            (Labels::Numbers, None)
-            | (Labels::TwoClasses, Some(2))
-            | (Labels::Classes, Some(_)) => Ok(Self {
-                name: chosen.name.into(),
-                loss: (chosen.make)(count.unwrap_or(0)),
-                classes,
-            }),
-            _ => Err(unsuited(chosen.name)),
+        if !suits {
+            return Err(Error::Parameter(format!(
+                "the objective `{}` does not suit {task}",
+                chosen.name
+            )));
         }
+        Ok(Self { builtin: Some(chosen), classes })
     }
 }
 
-fn builtin(name: &str) -> Result<&'static Builtin, Error> {
+/// The loss with this name.
+pub(crate) fn builtin(name: &str) -> Result<&'static Builtin, Error> {
     let names: Vec<&str> = BUILTIN.iter().map(|builtin| builtin.name).collect();
     Ok(&BUILTIN[choose(name, &names).map_err(|expected| refusal("objective", &name, &expected))?])
+}
+
+/// The numbers of a column that are not missing, unless it has texts or times.
+fn numbers<'a>(labels: &'a Column<'_>) -> Option<impl Iterator<Item = f64> + Clone + 'a> {
+    let values =
+        (0..labels.len()).map(|row| labels.values().get(row)).filter(|label| !label.is_nan());
+    (!matches!(labels.column_type(), ColumnType::Text(_) | ColumnType::Time)).then_some(values)
+}
+
+fn are_flags(labels: &Column<'_>) -> bool {
+    numbers(labels).is_some_and(|mut all| all.all(|label| label == 0.0 || label == 1.0))
+}
+
+/// Whether they are probabilities, and not all certain.
+pub(crate) fn are_soft(labels: &Column<'_>) -> bool {
+    matches!(labels.column_type(), ColumnType::Float | ColumnType::Single)
+        && !are_flags(labels)
+        && numbers(labels).is_some_and(|mut all| all.all(|label| (0.0..=1.0).contains(&label)))
 }
 
 fn look_like_classes(labels: &Column<'_>) -> bool {

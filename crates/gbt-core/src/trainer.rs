@@ -1,17 +1,22 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use gbt_model::{Header, Model, Tree};
-use gbt_objective::{Loss, Metric, Targets};
+use gbt_model::Model;
+use gbt_objective::{Loss, Metric, Reach};
 use gbt_split::{FinderError, SplitFinder};
-use gbt_table::{Schema, SchemaOptions, Table};
+use gbt_table::{Schema, Table};
 
-use crate::booster::Booster;
 use crate::evaluate::{MeanLoss, named};
-use crate::params::{Settings, Shape, quantile};
-use crate::task::Objective;
-use crate::validation::Validation;
-use crate::{Curve, Dataset, Error, Params, blocked, finders};
+use crate::folds::Splitter;
+use crate::goal::{Goal, LabelShape, MakeLoss};
+use crate::problem::Problem;
+use crate::rows::Rows;
+use crate::run::Run;
+use crate::validation::{Stopper, Validation};
+use crate::{Curve, Dataset, Error, Params, Round, Training, finders};
+
+/// The share of the rows that early stopping holds out when it has no validation set.
+const USUAL_HOLDOUT: f64 = 0.1;
 
 /// Trains a model. [`Trainer`] offers more.
 ///
@@ -22,37 +27,14 @@ pub fn train(params: &Params, data: &Dataset<'_>) -> Result<Model, Error> {
     Ok(Trainer::new(params).train(data)?.model)
 }
 
-/// What a callback is told after each round.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Round<'a> {
-    /// The round, from 0.
-    pub index: usize,
-    /// The number of rounds that training runs unless it is stopped.
-    pub total: usize,
-    /// This round's trees, one for each output.
-    pub trees: &'a [Tree],
-    /// Each validation set's metrics so far.
-    pub curves: &'a [Curve],
-}
-
-/// A model, and how its training went.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Training {
-    /// The model. With early stopping it ends at the best round.
-    pub model: Model,
-    /// Each validation set's metrics, for every round that was run.
-    pub curves: Vec<Curve>,
-    /// The best round, from 0, if early stopping was on.
-    pub best_round: Option<usize>,
-    /// Things that the user should know, such as a column that looks like an id.
-    pub notes: Vec<String>,
-}
-
 type MakeFinder<'a> =
-    Box<dyn FnOnce(&Schema, &Table<'_>) -> Result<Box<dyn SplitFinder>, FinderError> + Send + 'a>;
+    Box<dyn FnMut(&Schema, &Table<'_>) -> Result<Box<dyn SplitFinder>, FinderError> + Send + 'a>;
 type Callback<'a> = Box<dyn FnMut(&Round<'_>) -> ControlFlow<()> + Send + 'a>;
+
+enum Wanted {
+    Named(String),
+    Custom(Arc<dyn Metric>),
+}
 
 /// One training run, with its validation sets, callbacks, and custom loss and metrics.
 ///
@@ -73,9 +55,10 @@ type Callback<'a> = Box<dyn FnMut(&Round<'_>) -> ControlFlow<()> + Send + 'a>;
 /// ```
 pub struct Trainer<'a> {
     params: Params,
-    loss: Option<Arc<dyn Loss>>,
+    loss: Option<MakeLoss<'a>>,
+    initial: Option<&'a Model>,
     finder: Option<MakeFinder<'a>>,
-    metrics: Vec<Arc<dyn Metric>>,
+    metrics: Vec<Wanted>,
     validation: Vec<(String, Dataset<'a>)>,
     callbacks: Vec<Callback<'a>>,
 }
@@ -84,7 +67,15 @@ impl<'a> Trainer<'a> {
     /// A run with these parameters.
     pub fn new(params: &Params) -> Self {
         let (metrics, validation, callbacks) = Default::default();
-        Self { params: params.clone(), loss: None, finder: None, metrics, validation, callbacks }
+        Self {
+            params: params.clone(),
+            loss: None,
+            initial: None,
+            finder: None,
+            metrics,
+            validation,
+            callbacks,
+        }
     }
 
     /// The parameters.
@@ -92,22 +83,49 @@ impl<'a> Trainer<'a> {
         &self.params
     }
 
+    /// The model that it adds rounds to, if any.
+    pub fn initial_model(&self) -> Option<&'a Model> {
+        self.initial
+    }
+
     /// Minimises this loss in place of a built-in one.
     pub fn loss(self, loss: impl Loss + 'static) -> Self {
-        Self { loss: Some(Arc::new(loss)), ..self }
+        self.loss_for(|_| loss)
+    }
+
+    /// Minimises the loss that `make` makes once it is known what the labels are.
+    pub fn loss_for<L: Loss + 'static>(
+        self,
+        make: impl FnOnce(LabelShape) -> L + Send + 'a,
+    ) -> Self {
+        Self { loss: Some(Box::new(|labels| Arc::new(make(labels)))), ..self }
+    }
+
+    /// Adds rounds to this model. Parameters that are unset keep its values.
+    pub fn init_model(self, model: &'a Model) -> Self {
+        Self { initial: Some(model), ..self }
     }
 
     /// Finds splits with what `make` makes of the training rows, in place of a `tree_method`.
     pub fn finder<F: SplitFinder + 'static>(
         self,
-        make: impl FnOnce(&Schema, &Table<'_>) -> Result<F, FinderError> + Send + 'a,
+        mut make: impl FnMut(&Schema, &Table<'_>) -> Result<F, FinderError> + Send + 'a,
     ) -> Self {
-        Self { finder: Some(Box::new(|schema, table| Ok(Box::new(make(schema, table)?)))), ..self }
+        Self {
+            finder: Some(Box::new(move |schema, table| Ok(Box::new(make(schema, table)?)))),
+            ..self
+        }
     }
 
     /// Reports this metric too, after those in `eval_metric`.
     pub fn metric(mut self, metric: impl Metric + 'static) -> Self {
-        self.metrics.push(Arc::new(metric));
+        self.metrics.push(Wanted::Custom(Arc::new(metric)));
+        self
+    }
+
+    /// Reports a built-in metric after those given so far.
+    pub fn named_metric(mut self, name: impl Into<String>) -> Self {
+        self.metrics.push(Wanted::Named(name.into()));
         self
     }
 
@@ -133,127 +151,149 @@ impl<'a> Trainer<'a> {
     ///
     /// Fails on a parameter, a label or a weight that cannot be used, or on a validation set that
     /// does not match `data`, and names it.
-    pub fn train(self, data: &Dataset<'_>) -> Result<Training, Error> {
+    pub fn train(mut self, data: &Dataset<'a>) -> Result<Training, Error> {
+        gbt_kernel::with_threads(self.params.threads(), || {
+            let mut runs = [self.start_on_all(data)?];
+            let (_, best) = self.boost(&mut runs)?;
+            let [run] = runs;
+            run.finish(best)
+        })?
+    }
+
+    pub(crate) fn has_validation_sets(&self) -> bool {
+        !self.validation.is_empty()
+    }
+
+    /// Checks the parameters and the rows, and settles what is to be learnt.
+    pub(crate) fn read(&mut self, data: &Dataset<'a>) -> Result<(Goal<'a>, Rows<'a>), Error> {
         self.params.check()?;
-        self.params.check_used()?;
         if self.finder.is_some() && self.params.tree_method.is_some() {
             return Err(Error::Parameter("give `tree_method` or a custom finder, not both".into()));
         }
-        if self.params.early_stopping_rounds.is_some_and(|rounds| rounds > 0)
-            && self.validation.is_empty()
-        {
-            return Err(Error::Parameter("`early_stopping_rounds` needs a validation set".into()));
-        }
-        gbt_kernel::with_threads(self.params.threads(), || self.run(data))?
-    }
-
-    fn run(mut self, data: &Dataset<'_>) -> Result<Training, Error> {
-        let mut rows = data.weighted_rows()?;
-        if rows.table.width() == 0 {
+        let mut rows = Rows::new(data)?;
+        if data.table.width() == 0 {
             return Err(Error::Data("there are no columns to learn from".into()));
         }
-        if let Some(weights) = rows.weights.as_mut().filter(|_| self.params.is_auto()) {
-            // Regularisation is in units of rows, so the weights' own scale must not matter. The
-            // median is a typical row's weight even beside a huge one.
-            let median = quantile(&mut weights.clone(), 0.5);
-            weights.iter_mut().for_each(|weight| *weight /= median);
-        }
-        let Objective { name, loss, classes } = Objective::choose(
-            data.task,
-            &rows.labels,
-            self.params.objective.as_deref(),
-            self.loss.take(),
-        )?;
-        let labels = rows.encode_labels(classes.as_ref(), Some(&*loss))?;
-        let shape = Shape::new(rows.table.width(), &labels, classes.is_some());
-        let mut settings = Settings { objective: name, ..self.params.resolve(&shape) };
-
-        let (schema, mut notes) = Schema::learn(&rows.table, &settings.schema_options())?;
-        let mut header =
-            Header::new(schema, loss.link(), starting_scores(&*loss, &rows.targets(&labels))?);
-        (header.targets, header.classes) = (data.target.iter().cloned().collect(), classes);
-        (header.loss, header.loss_settings) =
-            (loss.name().into(), loss.settings().into_iter().collect());
-
-        let metrics = self.all_metrics(&settings, &loss)?;
-        let mut validation = Validation::new(&self.validation, &header, &*loss, metrics)?;
-        let trees_at_once = loss.outputs().min(rayon::current_num_threads());
-        let finders = match self.finder.take() {
-            Some(make) => vec![make(&header.schema, &rows.table)?],
-            None => finders::built_in(&settings, &header.schema, &rows.table, trees_at_once)?,
-        };
-        let mut booster = Booster::new(finders, &rows, &labels, &*loss, &header.start);
-        let mut trees = self.boost(&settings, &mut booster, &mut validation)?;
-        if !trees.is_empty() && trees.iter().all(|tree| tree.leaves() == 1) {
-            notes.push(blocked::explain(&mut booster, &settings)?);
-        }
-
-        drop(booster);
-        let (curves, best_round) = validation.finish();
-        let best_round = best_round.filter(|_| settings.early_stopping_rounds > 0);
-        trees.truncate(best_round.map_or(usize::MAX, |best| (best + 1) * loss.outputs()));
-        settings.n_estimators = trees.len() / loss.outputs();
-        header.params = settings.recorded();
-        Ok(Training { model: Model::new(header, trees)?, curves, best_round, notes })
+        Ok((Goal::new(&self.params, self.loss.take(), self.initial, &mut rows)?, rows))
     }
 
-    fn all_metrics(
-        &self,
-        settings: &Settings,
-        loss: &Arc<dyn Loss>,
-    ) -> Result<Vec<Arc<dyn Metric>>, Error> {
-        let mut metrics = named(&settings.eval_metric)?;
-        metrics.extend(self.metrics.iter().cloned());
+    fn start_on_all(&mut self, data: &Dataset<'a>) -> Result<Run<'a>, Error> {
+        let (mut goal, mut rows) = self.read(data)?;
+        let mut sets = Vec::new();
+        for (name, data) in &self.validation {
+            sets.push((
+                name.clone(),
+                goal.read_validation(data).map_err(|error| error.in_validation(name))?,
+            ));
+        }
+        let needs_set = sets.is_empty() && goal.params.early_stopping_rounds > Some(0);
+        if needs_set && self.params.validation_fraction == Some(0.0) {
+            return Err(Error::Parameter("`early_stopping_rounds` needs a validation set, or a `validation_fraction` above 0".into()));
+        }
+        let share = goal.params.validation_fraction.filter(|&share| share > 0.0);
+        goal.params.validation_fraction = share.or(needs_set.then_some(USUAL_HOLDOUT));
+        let mut note = idle_columns(&goal, &rows, !sets.is_empty())?;
+        if let Some(share) = goal.params.validation_fraction {
+            let splitter = Splitter::new(
+                &rows,
+                goal.classes.is_some(),
+                goal.params.random_state.unwrap_or(0),
+            )?;
+            let fold = splitter.hold_out(share)?;
+            let unused = rows.count() - fold.train.len() - fold.test.len();
+            note = (unused > 0).then(|| {
+                format!(
+                    "{unused} rows are unused, to keep each group on one side of the split in time"
+                )
+            });
+            sets.push(("holdout".into(), rows.select(&fold.test)?));
+            rows = rows.select(&fold.train)?;
+        }
+        let mut run = self.start(&goal, rows, sets)?;
+        run.problem.notes.extend(note);
+        Ok(run)
+    }
+
+    pub(crate) fn start(
+        &mut self,
+        goal: &Goal<'_>,
+        rows: Rows<'a>,
+        sets: Vec<(String, Rows<'a>)>,
+    ) -> Result<Run<'a>, Error> {
+        let problem = Problem::new(goal, rows)?;
+        let Problem { settings, header, loss, rows, .. } = &problem;
+        let options = settings.loss_options(goal.class_count(), goal.label_width);
+        let listed = settings.eval_metric.iter().map(|name| named(name, &options));
+        let added = self.metrics.iter().map(|wanted| match wanted {
+            Wanted::Named(name) => named(name, &options),
+            Wanted::Custom(metric) => Ok(metric.clone()),
+        });
+        let mut metrics = listed.chain(added).collect::<Result<Vec<_>, _>>()?;
         if metrics.is_empty() {
             metrics.push(loss.default_metric().unwrap_or_else(|| Arc::new(MeanLoss(loss.clone()))));
         }
-        Ok(metrics)
+        let validation = Validation::new(sets, header, metrics)?;
+        let trees_at_once = loss.outputs().min(rayon::current_num_threads());
+        let finders = match &mut self.finder {
+            Some(make) => vec![make(&header.schema, &rows.data.table)?],
+            None => {
+                header.schema.bind(&rows.data.table)?;
+                finders::built_in(settings, &header.schema, &rows.data.table, trees_at_once)?
+            }
+        };
+        Run::new(
+            problem,
+            finders,
+            validation,
+            goal.initial.map_or(Vec::new(), |model| model.trees().to_vec()),
+        )
     }
 
-    fn boost(
+    /// Advances the runs together. It returns the means of their curves, and the best round.
+    pub(crate) fn boost(
         &mut self,
-        settings: &Settings,
-        booster: &mut Booster<'_>,
-        validation: &mut Validation<'_>,
-    ) -> Result<Vec<Tree>, Error> {
-        let (mut all, total, patience) =
-            (Vec::new(), settings.n_estimators, settings.early_stopping_rounds);
+        runs: &mut [Run<'_>],
+    ) -> Result<(Vec<Curve>, Option<usize>), Error> {
+        let Run { problem: Problem { settings, .. }, validation, .. } = &runs[0];
+        let (total, mut means) = (settings.n_estimators, validation.curves.clone());
+        let (patience, higher_is_better) =
+            (settings.early_stopping_rounds, validation.higher_is_better());
+        let mut stopper = Stopper { patience, higher_is_better, best: None };
         for index in 0..total {
-            let trees = booster.round(settings, index)?;
-            validation.add_round(&trees);
-            let round = Round { index, total, trees: &trees, curves: &validation.curves };
-            let mut stop =
-                patience > 0 && validation.best_round.is_some_and(|best| index - best >= patience);
+            runs.iter_mut().try_for_each(Run::step)?;
+            for (at, mean) in means.iter_mut().enumerate() {
+                let sum: f64 = runs.iter().map(|run| run.validation.curves[at].values[index]).sum();
+                mean.values.push(sum / runs.len() as f64);
+            }
+            let mut stop = stopper.has_stalled(means.last());
+            if stopper.best == Some(index) {
+                runs.iter_mut().for_each(Run::mark_best);
+            }
+            let round = Round { index, total, trees: runs[0].latest(), curves: &means };
             for callback in &mut self.callbacks {
                 stop |= callback(&round).is_break();
             }
-            all.extend(trees);
             if stop {
                 break;
             }
         }
-        Ok(all)
+        Ok((means, stopper.best))
     }
 }
 
-fn starting_scores(loss: &dyn Loss, targets: &Targets<'_>) -> Result<Vec<f64>, Error> {
-    let start = loss.start(targets);
-    if start.len() != loss.outputs() || !start.iter().all(|score| score.is_finite()) {
-        return Err(Error::Data(format!(
-            "the loss `{}` must start from {} finite scores, but gave {start:?}",
-            loss.name(),
-            loss.outputs()
-        )));
-    }
-    Ok(start)
-}
-
-impl Settings {
-    fn schema_options(&self) -> SchemaOptions {
-        SchemaOptions {
-            categorical: self.categorical.clone(),
-            missing: Some(self.missing),
-            min_level_rows: self.min_category_samples,
+/// A note on groups or times that nothing but a split would read. Groups that were meant as queries
+/// are easily mistaken for a request to rank.
+fn idle_columns(
+    goal: &Goal<'_>,
+    rows: &Rows<'_>,
+    is_validated: bool,
+) -> Result<Option<String>, Error> {
+    let has_queries = goal.loss(&goal.settings(&Default::default()))?.reach() != Reach::Row;
+    Ok(match (&rows.groups, &rows.data.time) {
+        (Some(_), _) if !has_queries && !is_validated => {
+            Some("the groups are unused, since no rows are held out; to rank within them, set `objective` to rank:ndcg".into())
         }
-    }
+        (_, Some(_)) => Some("the times are unused, since no rows are held out".into()),
+        _ => None,
+    })
 }

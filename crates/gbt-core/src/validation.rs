@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use gbt_model::{Header, Offsets, Scorer, Tree};
-use gbt_objective::{Loss, Metric};
+use gbt_objective::Metric;
 use gbt_table::Features;
 
-use crate::dataset::Rows;
+use crate::Error;
 use crate::evaluate::{check, measure};
-use crate::{Dataset, Error};
+use crate::rows::Rows;
 
 /// One metric of one validation set, after each round.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,41 +24,38 @@ pub struct Curve {
 
 struct Set<'a> {
     rows: Rows<'a>,
-    labels: Vec<f64>,
     features: Features<'a>,
+    offsets: Offsets,
     /// The sum of the trees so far, for each row and then each output.
     sums: Vec<f64>,
 }
 
 pub(crate) struct Validation<'a> {
-    header: &'a Header,
     sets: Vec<Set<'a>>,
     metrics: Vec<Arc<dyn Metric>>,
     /// For each set and then each metric.
     pub curves: Vec<Curve>,
-    /// The first round at which the last curve was at its best.
-    pub best_round: Option<usize>,
 }
 
 impl<'a> Validation<'a> {
+    /// The sets' labels must have been read.
     pub fn new(
-        data: &[(String, Dataset<'a>)],
-        header: &'a Header,
-        loss: &dyn Loss,
+        named_sets: Vec<(String, Rows<'a>)>,
+        header: &Header,
         metrics: Vec<Arc<dyn Metric>>,
     ) -> Result<Self, Error> {
-        let prepare = |data: &Dataset<'a>| {
-            let rows = data.weighted_rows()?;
-            let labels = rows.encode_labels(header.classes.as_ref(), Some(loss))?;
-            check(&metrics, &rows.targets(&labels), loss.outputs())?;
-            let features = header.schema.bind(&rows.table)?;
-            Ok(Set { sums: vec![0.0; labels.len() * loss.outputs()], rows, labels, features })
+        let outputs = header.start.len();
+        let prepare = |rows: Rows<'a>| {
+            let rows = rows.grouped()?;
+            check(&metrics, &rows.targets(), outputs)?;
+            rows.offsets(outputs)?;
+            let (features, count) = (header.schema.bind(&rows.data.table)?, rows.count());
+            let offsets = header.read_offsets(&rows.data.offsets, count)?;
+            Ok(Set { rows, features, offsets, sums: vec![0.0; count * outputs] })
         };
         let (mut sets, mut curves) = (Vec::new(), Vec::new());
-        for (name, data) in data {
-            let wrap =
-                |problem: Error| Error::Validation { name: name.clone(), problem: problem.into() };
-            sets.push(prepare(data).map_err(wrap)?);
+        for (name, rows) in named_sets {
+            sets.push(prepare(rows).map_err(|error: Error| error.in_validation(&name))?);
             let curve = |metric: &Arc<dyn Metric>| Curve {
                 set: name.clone(),
                 metric: metric.name().into(),
@@ -66,35 +63,52 @@ impl<'a> Validation<'a> {
             };
             curves.extend(metrics.iter().map(curve));
         }
-        Ok(Self { header, sets, metrics, curves, best_round: None })
+        Ok(Self { sets, metrics, curves })
     }
 
-    /// The curves and the best round.
-    pub fn finish(self) -> (Vec<Curve>, Option<usize>) {
-        (self.curves, self.best_round)
+    /// Whether the last curve should rise.
+    pub fn higher_is_better(&self) -> bool {
+        self.metrics.last().is_some_and(|metric| metric.higher_is_better())
     }
 
-    pub fn add_round(&mut self, trees: &[Tree]) {
-        if self.sets.is_empty() {
-            return;
+    pub fn add_trees(&mut self, trees: &[Tree]) {
+        if !self.sets.is_empty() && !trees.is_empty() {
+            let scorer = Scorer::new(trees);
+            self.sets.iter_mut().for_each(|set| scorer.add_scores(&set.features, &mut set.sums));
         }
-        let scorer = Scorer::new(trees);
-        for (set, curves) in self.sets.iter_mut().zip(self.curves.chunks_mut(self.metrics.len())) {
-            scorer.add_scores(&set.features, &mut set.sums);
+    }
+
+    /// Adds a value to each curve.
+    pub fn measure(&mut self, header: &Header) {
+        for (set, curves) in self.sets.iter().zip(self.curves.chunks_mut(self.metrics.len())) {
             let mut margins = set.sums.clone();
-            self.header.to_margins(&mut margins, &Offsets::default(), 0);
-            let values =
-                measure(&self.metrics, &set.rows.targets(&set.labels), &margins, self.header);
+            header.to_margins(&mut margins, &set.offsets, 0);
+            let values = measure(&self.metrics, &set.rows.targets(), &margins, header);
             curves.iter_mut().zip(values).for_each(|(curve, value)| curve.values.push(value));
         }
-        let values = &self.curves[self.curves.len() - 1].values;
-        let sign = if self.metrics[self.metrics.len() - 1].higher_is_better() { -1.0 } else { 1.0 };
-        let round = values.len() - 1;
+    }
+}
+
+/// Early stopping on one curve.
+pub(crate) struct Stopper {
+    /// The rounds to wait for a better value, or 0 to never stop.
+    pub patience: usize,
+    pub higher_is_better: bool,
+    /// The first round at which the curve was at its best, if stopping is on.
+    pub best: Option<usize>,
+}
+
+impl Stopper {
+    /// Takes in the curve's latest value, and says whether to stop.
+    pub fn has_stalled(&mut self, curve: Option<&Curve>) -> bool {
+        let Some(Curve { values, .. }) = curve.filter(|_| self.patience > 0) else { return false };
+        let (round, sign) = (values.len() - 1, if self.higher_is_better { -1.0 } else { 1.0 });
         if self
-            .best_round
+            .best
             .is_none_or(|best| sign * values[round] < sign * values[best] || values[best].is_nan())
         {
-            self.best_round = Some(round);
+            self.best = Some(round);
         }
+        self.best.is_some_and(|best| round - best >= self.patience)
     }
 }

@@ -48,6 +48,8 @@ pub struct Frame {
     pub table: Table<'static>,
     /// The labels of a LIBSVM file that has them.
     pub labels: Option<Column<'static>>,
+    /// The `qid:` of each row of a LIBSVM file that has any, missing where a row has none.
+    pub queries: Option<Column<'static>>,
     /// The name of every column, kept or not. LIBSVM has none.
     pub header: Vec<String>,
     /// Where each row came from.

@@ -38,6 +38,8 @@ pub(crate) fn read(texts: &[Text<'_>]) -> Result<Frame, Error> {
         origin.push(text.path, rows);
     }
     let labels = labels(&chunks, &origin)?;
+    let queries = || chunks.iter().flat_map(|chunk| chunk.queries.iter().copied());
+    let queries = queries().any(|id| id.is_some()).then(|| Column::from_texts(queries()));
     let width = chunks.iter().map(|chunk| chunk.width).max().unwrap_or(0);
     let mut columns = Vec::with_capacity(chunks.iter().map(|chunk| chunk.columns.len()).sum());
     let (mut offsets, mut values) = (vec![0], Vec::new());
@@ -48,11 +50,11 @@ pub(crate) fn read(texts: &[Text<'_>]) -> Result<Frame, Error> {
     }
     let values = chunked::concat(values, gbt_table::ColumnType::Float);
     let table = Table::from_sparse(SparseRows::new(width, offsets, columns, values)?.open_ended())?;
-    Ok(Frame { table, labels, header: Vec::new(), origin })
+    Ok(Frame { table, labels, queries, header: Vec::new(), origin })
 }
 
 /// The labels, which every row must have unless none does.
-fn labels(chunks: &[Chunk], origin: &Origin) -> Result<Option<Column<'static>>, Error> {
+fn labels(chunks: &[Chunk<'_>], origin: &Origin) -> Result<Option<Column<'static>>, Error> {
     let rows = || chunks.iter().flat_map(|chunk| &chunk.labels);
     let Some(labelled) = rows().position(Option::is_some) else { return Ok(None) };
     if let Some(bare) = rows().position(Option::is_none) {
@@ -74,10 +76,11 @@ fn number(word: &str) -> Option<f64> {
 }
 
 #[derive(Default)]
-struct Chunk {
+struct Chunk<'a> {
     lines: usize,
     rows: RowLines,
     labels: Vec<Option<f64>>,
+    queries: Vec<Option<&'a str>>,
     /// Where each row's entries end.
     ends: Vec<usize>,
     columns: Vec<u32>,
@@ -85,9 +88,9 @@ struct Chunk {
     width: usize,
 }
 
-impl Chunk {
+impl<'a> Chunk<'a> {
     /// Fails with a line, counted from 0, and what is wrong with it.
-    fn parse(text: &str) -> Result<Self, (usize, String)> {
+    fn parse(text: &'a str) -> Result<Self, (usize, String)> {
         let mut chunk = Self::default();
         let entries = memchr::memchr_iter(b':', text.as_bytes()).count();
         chunk.columns.reserve_exact(entries);
@@ -99,7 +102,7 @@ impl Chunk {
         Ok(chunk)
     }
 
-    fn push_line(&mut self, line: &str) -> Result<(), String> {
+    fn push_line(&mut self, line: &'a str) -> Result<(), String> {
         if line.len() > MAX_LINE_BYTES {
             return Err(lines::too_long());
         }
@@ -114,7 +117,7 @@ impl Chunk {
             })
         });
         self.labels.push(label.transpose()?);
-        words.next_if(|word| word.starts_with("qid:"));
+        self.queries.push(words.next_if(|word| word.starts_with("qid:")).map(|word| &word[4..]));
         let start = self.columns.len();
         words.try_for_each(|word| self.push_entry(word))?;
         check_distinct(&self.columns[start..])?;

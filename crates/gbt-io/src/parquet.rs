@@ -45,7 +45,7 @@ pub(crate) fn read(sources: &[Source], columns: &Columns) -> Result<Frame, Error
         rows.push(1, file.rows);
         origin.push(&file.source.path, rows);
     }
-    Ok(Frame { table, labels: None, header, origin })
+    Ok(Frame { table, labels: None, queries: None, header, origin })
 }
 
 /// The type of a column, given its position in each file. Writers type each file alone, so

@@ -1,13 +1,36 @@
 use std::sync::Arc;
 
-use crate::{GradPair, Link, Metric, Targets};
+use crate::{GradPair, Link, Metric, Targets, best_constants};
 
-/// A loss `ℓ(y, f)` of a label `y` and one or more raw scores `f`. If it has one score a row,
+/// What a loss's `h` is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hessian {
+    /// The second derivative, which [`check_loss`](crate::check_loss) holds it to.
+    Exact,
+    /// Some other curvature that is never negative, and makes for better steps.
+    StandIn,
+}
+
+/// Which rows a row's derivatives depend on, and so must be in its batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Itself alone.
+    Row,
+    /// Those of its query. The rows of a query have one weight.
+    Query,
+    /// All of them, in one batch.
+    All,
+}
+
+/// A loss `ℓ(y, f)` of a row's labels `y` and raw scores `f`. If it has one of each a row,
 /// implement [`PointwiseLoss`](crate::PointwiseLoss) instead, which is shorter.
 ///
-/// Training calls [`check_label`](Self::check_label) for every row, then [`start`](Self::start)
+/// Training calls [`check_labels`](Self::check_labels) for every row, then [`start`](Self::start)
 /// once, then in each round [`gradients`](Self::gradients) for batches of rows, from many threads.
 /// For a model that is the same on every machine, take `exp` and `ln` from [`math`](crate::math).
+///
+/// For a batch of `n` rows, output `k` of row `i` is at `k * n + i` in scores, offsets and
+/// derivatives alike. Scores include the offsets.
 pub trait Loss: Send + Sync {
     /// The name that the model records.
     fn name(&self) -> &str;
@@ -20,6 +43,21 @@ pub trait Loss: Send + Sync {
     /// The number of scores a row. Each round grows a tree for each.
     fn outputs(&self) -> usize;
 
+    /// The number of labels a row.
+    fn label_width(&self) -> usize {
+        1
+    }
+
+    /// Which rows must be in one batch.
+    fn reach(&self) -> Reach {
+        Reach::Row
+    }
+
+    /// What its `h` is.
+    fn hessian(&self) -> Hessian {
+        Hessian::Exact
+    }
+
     /// How scores become predictions.
     fn link(&self) -> Link;
 
@@ -28,31 +66,43 @@ pub trait Loss: Send + Sync {
         None
     }
 
-    /// Refuses a finite label that is outside the loss's domain.
+    /// Whether a label can be infinite, as the end of an open interval is.
+    fn takes_infinite_labels(&self) -> bool {
+        false
+    }
+
+    /// Refuses a row whose labels, none of them NaN, are outside the loss's domain.
     ///
     /// # Errors
     ///
     /// The error completes "labels must be …".
-    fn check_label(&self, _label: f64) -> Result<(), String> {
+    fn check_labels(&self, _labels: &[f64]) -> Result<(), String> {
         Ok(())
     }
 
-    /// The constant scores that boosting starts from, one for each output.
-    fn start(&self, targets: &Targets<'_>) -> Vec<f64>;
+    /// The constants that boosting starts from, one for each output, to which each row's `offsets`
+    /// are added. By default, those at which the gradients sum to zero.
+    fn start(&self, targets: &Targets<'_>, offsets: Option<&[f64]>) -> Vec<f64> {
+        best_constants(self, targets, offsets, vec![0.0; self.outputs()])
+    }
 
-    /// The loss of one row, given all its scores.
-    fn row_value(&self, label: f64, scores: &[f64]) -> f64;
+    /// The loss of a batch: the sum over its rows, each times its weight.
+    fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64;
 
-    /// Writes each row's gradient and Hessian into `out`.
+    /// What a round that starts from the scores `from` descends, if that is not
+    /// [`total`](Self::total) itself. A loss that smooths a corner or weighs pairs by their ranks
+    /// fixes those things at `from`.
+    fn surrogate(&self, targets: &Targets<'_>, _from: &[f64], scores: &[f64]) -> f64 {
+        self.total(targets, scores)
+    }
+
+    /// Writes each row's gradient and Hessian into `out`. The caller applies row weights.
     ///
     /// ```text
     /// g = ∂ℓ/∂f        h = ∂²ℓ/∂f²
     /// ```
     ///
     /// A leaf whose rows sum to `G` and `H` gets the value `-G / (H + λ)`, so `h` must not be
-    /// negative: where `ℓ` is not convex, write a positive stand-in.
-    ///
-    /// For a batch of `n` rows, output `k` of row `i` is at `k * n + i` in both `scores` and `out`.
-    /// The caller applies row weights.
+    /// negative: where `ℓ` is not convex, write a positive [stand-in](Self::hessian).
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]);
 }

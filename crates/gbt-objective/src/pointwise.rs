@@ -3,7 +3,7 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 use gbt_kernel::simd;
 
-use crate::{GradPair, Link, Loss, Metric, Targets};
+use crate::{GradPair, Hessian, Link, Loss, Metric, Targets, best_constants};
 
 /// A loss of one label and one score. Every such loss is a [`Loss`], whose methods of the same
 /// names explain the optional ones here.
@@ -45,6 +45,11 @@ pub trait PointwiseLoss: Send + Sync {
         Vec::new()
     }
 
+    /// Whether `h` is the second derivative, or a positive stand-in for it.
+    fn hessian(&self) -> Hessian {
+        Hessian::Exact
+    }
+
     /// How a score becomes a prediction.
     fn link(&self) -> Link {
         Link::Identity
@@ -64,32 +69,11 @@ pub trait PointwiseLoss: Send + Sync {
         Ok(())
     }
 
-    /// The score that boosting starts from: by default, the constant with the lowest loss.
-    fn start(&self, targets: &Targets<'_>) -> f64 {
-        root_of(|score| targets.mean(|_, label| self.gradient(label, score).g.into()))
+    /// The score that rows without offsets start from, if there is a formula for it. Otherwise
+    /// training searches for the constant with the lowest loss.
+    fn start(&self, _targets: &Targets<'_>) -> Option<f64> {
+        None
     }
-}
-
-/// Where a rising `slope` crosses zero. Bisection needs no Hessian, which may be a stand-in, and
-/// bisecting the bits takes 64 steps at any scale.
-fn root_of(slope: impl Fn(f64) -> f64) -> f64 {
-    let at_zero = slope(0.0);
-    if at_zero == 0.0 {
-        return 0.0;
-    }
-    let downhill = -at_zero.signum();
-    let limit = f64::from(f32::MAX).to_bits();
-    let (mut before, mut past) = (0, limit);
-    while past - before > 1 {
-        let middle = before.midpoint(past);
-        if slope(downhill * f64::from_bits(middle)) * at_zero > 0.0 {
-            before = middle;
-        } else {
-            past = middle;
-        }
-    }
-    // A loss that falls for ever has no best constant.
-    if past == limit { 0.0 } else { downhill * f64::from_bits(before) }
 }
 
 impl<L: PointwiseLoss> Loss for L {
@@ -105,6 +89,10 @@ impl<L: PointwiseLoss> Loss for L {
         1
     }
 
+    fn hessian(&self) -> Hessian {
+        PointwiseLoss::hessian(self)
+    }
+
     fn link(&self) -> Link {
         PointwiseLoss::link(self)
     }
@@ -113,16 +101,19 @@ impl<L: PointwiseLoss> Loss for L {
         PointwiseLoss::default_metric(self)
     }
 
-    fn check_label(&self, label: f64) -> Result<(), String> {
-        PointwiseLoss::check_label(self, label)
+    fn check_labels(&self, labels: &[f64]) -> Result<(), String> {
+        self.check_label(labels[0])
     }
 
-    fn start(&self, targets: &Targets<'_>) -> Vec<f64> {
-        vec![PointwiseLoss::start(self, targets)]
+    fn start(&self, targets: &Targets<'_>, offsets: Option<&[f64]>) -> Vec<f64> {
+        match (PointwiseLoss::start(self, targets), offsets) {
+            (Some(start), None) => vec![start],
+            (guess, _) => best_constants(self, targets, offsets, vec![guess.unwrap_or(0.0)]),
+        }
     }
 
-    fn row_value(&self, label: f64, scores: &[f64]) -> f64 {
-        self.value(label, scores[0])
+    fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64 {
+        targets.sum(|row| self.value(targets.labels[row], scores[row]))
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {

@@ -4,24 +4,33 @@ use fearless_simd::dispatch;
 use gbt_kernel::{ExactSum, simd};
 use rayon::prelude::*;
 
-/// Rows for one task of a parallel sum.
-const TASK_ROWS: usize = 8192;
-const BATCH_ROWS: usize = 256;
+/// Terms for one task of a parallel sum.
+const TASK_TERMS: usize = 8192;
+const BATCH_TERMS: usize = 256;
 
 /// What a set of rows should be predicted as, and how much each row matters.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Targets<'a> {
-    /// One label a row. A class's label is its position among the sorted classes.
+    /// `width` labels a row, row by row. A class's label is its position among the sorted classes.
     pub labels: &'a [f64],
+    /// The number of labels a row.
+    pub width: usize,
     /// One positive weight a row, or `None` if all are 1.
     pub weights: Option<&'a [f64]>,
+    /// Each row's query. A query's rows are adjacent. `None` means that there are no queries.
+    pub query_ids: Option<&'a [usize]>,
 }
 
 impl<'a> Targets<'a> {
-    /// Rows of weight 1.
+    /// Rows of one label and weight 1.
     pub fn new(labels: &'a [f64]) -> Self {
-        Self { labels, weights: None }
+        Self { labels, width: 1, weights: None, query_ids: None }
+    }
+
+    /// The same rows with other labels, `width` a row.
+    pub fn labelled(self, labels: &'a [f64], width: usize) -> Self {
+        Self { labels, width, ..self }
     }
 
     /// The same rows with these weights.
@@ -29,9 +38,35 @@ impl<'a> Targets<'a> {
         Self { weights, ..self }
     }
 
+    /// The same rows in these queries.
+    pub fn in_queries(self, query_ids: Option<&'a [usize]>) -> Self {
+        Self { query_ids, ..self }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.labels.len() / self.width
+    }
+
     /// A run of the rows.
     pub fn slice(&self, rows: Range<usize>) -> Self {
-        Self { labels: &self.labels[rows.clone()], weights: self.weights.map(|all| &all[rows]) }
+        Self {
+            labels: &self.labels[rows.start * self.width..rows.end * self.width],
+            width: self.width,
+            weights: self.weights.map(|all| &all[rows.clone()]),
+            query_ids: self.query_ids.map(|all| &all[rows]),
+        }
+    }
+
+    /// One row's labels.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &'a [f64] {
+        &self.labels[row * self.width..][..self.width]
+    }
+
+    /// Every row's label at this position.
+    pub fn column(&self, position: usize) -> Vec<f64> {
+        self.labels[position..].iter().step_by(self.width).copied().collect()
     }
 
     /// One row's weight.
@@ -40,30 +75,44 @@ impl<'a> Targets<'a> {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 
-    /// The weighted mean of `term(row, label)`. The sums are exact, so it depends on neither the
-    /// order of the rows nor the number of threads.
-    pub fn mean(&self, term: impl Fn(usize, f64) -> f64 + Sync) -> f64 {
-        let total = match self.weights {
-            Some(_) => self.sum(|_, _| 1.0),
-            None => self.labels.len() as f64,
-        };
-        self.sum(term) / total
+    /// The rows of each query.
+    pub fn queries(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        self.query_ids.unwrap_or_default().chunk_by(|a, b| a == b).scan(0, |start, query| {
+            *start += query.len();
+            Some(*start - query.len()..*start)
+        })
     }
 
-    fn sum(&self, term: impl Fn(usize, f64) -> f64 + Sync) -> f64 {
-        let task = |(task, labels): (usize, &[f64])| {
-            let (mut sum, mut terms) = (ExactSum::default(), [0.0; BATCH_ROWS]);
-            for (batch, labels) in labels.chunks(BATCH_ROWS).enumerate() {
-                let start = task * TASK_ROWS + batch * BATCH_ROWS;
-                let terms = &mut terms[..labels.len()];
-                dispatch!(simd::level(), _ => for at in 0..labels.len() {
-                    terms[at] = term(start + at, labels[at]);
+    /// The sum of the rows' weights.
+    pub fn total_weight(&self) -> f64 {
+        if self.weights.is_some() { self.sum(|_| 1.0) } else { self.rows() as f64 }
+    }
+
+    /// The weighted mean of `term(row)`. The sums are exact, so it depends on neither the order of
+    /// the rows nor the number of threads.
+    pub fn mean(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+        self.sum(term) / self.total_weight()
+    }
+
+    /// The weighted sum of `term(row)`, exact as [`mean`](Self::mean) is.
+    pub fn sum(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let rows = self.rows();
+        let task = |task: usize| {
+            let (mut sum, mut terms) = (ExactSum::default(), [0.0; BATCH_TERMS]);
+            let end = rows.min((task + 1) * TASK_TERMS);
+            for start in (task * TASK_TERMS..end).step_by(BATCH_TERMS) {
+                let terms = &mut terms[..BATCH_TERMS.min(end - start)];
+                dispatch!(simd::level(), _ => for (at, value) in terms.iter_mut().enumerate() {
+                    *value = term(start + at);
                 });
                 terms.iter().zip(start..).for_each(|(term, row)| sum.add(term * self.weight(row)));
             }
             sum
         };
-        let tasks = self.labels.par_chunks(TASK_ROWS).enumerate().map(task);
+        if rows <= TASK_TERMS {
+            return task(0).value();
+        }
+        let tasks = (0..rows.div_ceil(TASK_TERMS)).into_par_iter().map(task);
         tasks.reduce(ExactSum::default, ExactSum::merge).value()
     }
 }

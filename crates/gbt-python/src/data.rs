@@ -1,7 +1,7 @@
 //! NumPy arrays as tables, without copies.
 
 use gbt::table::{ColumnType, Number, Values};
-use gbt::{Column, Dataset, SparseRows, Table};
+use gbt::{Column, Dataset, Names, SparseRows, Table};
 use numpy::ndarray::{ArrayView1, Axis, Ix1, s};
 use numpy::{Element, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyTypeError;
@@ -108,7 +108,7 @@ impl PyTable<'_> {
         match self {
             Self::Matrix(matrix) => Table::from_columns(matrix.columns()),
             Self::Columns(columns, names) => {
-                let columns = columns.iter().map(PyColumn::column).collect::<PyResult<Vec<_>>>()?;
+                let columns = all(columns)?;
                 match names {
                     Some(names) => Table::from_named_columns(names.iter().zip(columns)),
                     None => Table::from_columns(columns),
@@ -123,16 +123,32 @@ impl PyTable<'_> {
     }
 }
 
-/// Features, labels and perhaps weights.
+/// Features, and the columns that go with them.
 #[derive(FromPyObject)]
-pub struct PyDataset<'py>(PyTable<'py>, PyColumn<'py>, Option<PyColumn<'py>>);
+#[pyo3(from_item_all)]
+pub struct PyDataset<'py> {
+    table: PyTable<'py>,
+    labels: Vec<PyColumn<'py>>,
+    label_names: Vec<String>,
+    weights: Option<PyColumn<'py>>,
+    offsets: Vec<PyColumn<'py>>,
+    groups: Option<PyColumn<'py>>,
+    time: Option<PyColumn<'py>>,
+}
+
+pub fn all<'a>(columns: &'a [PyColumn<'_>]) -> PyResult<Vec<Column<'a>>> {
+    columns.iter().map(PyColumn::column).collect()
+}
 
 impl PyDataset<'_> {
     pub fn dataset(&self) -> PyResult<Dataset<'_>> {
-        let data = Dataset::new(self.0.table()?, self.1.column()?);
-        Ok(match &self.2 {
-            Some(weights) => data.with_weights(weights.column()?),
-            None => data,
-        })
+        let mut names = Names::default();
+        names.targets.clone_from(&self.label_names);
+        let data =
+            Dataset::with_label_columns(self.table.table()?, all(&self.labels)?).with_names(names);
+        let data = all(self.weights.as_slice())?.into_iter().fold(data, Dataset::with_weights);
+        let data = all(&self.offsets)?.into_iter().fold(data, Dataset::with_offset);
+        let data = all(self.groups.as_slice())?.into_iter().fold(data, Dataset::with_groups);
+        Ok(all(self.time.as_slice())?.into_iter().fold(data, Dataset::with_time))
     }
 }

@@ -1,6 +1,7 @@
 //! `gbt._native`: converts, forwards with the GIL released, and converts back. The Python package
 //! around it turns frames into the plain arrays that it takes.
 
+mod custom;
 mod data;
 mod error;
 mod model;
@@ -13,7 +14,7 @@ mod _native {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::train::{check_names, train, train_files};
+    use crate::train::{check_names, evaluate, train, train_files};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

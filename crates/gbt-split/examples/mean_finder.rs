@@ -28,11 +28,9 @@ impl MeanFinder {
         let counts =
             |row: &&usize| values[**row] <= mean && gradients.sample().is_none_or(|all| all[**row]);
         let left: Sums = rows.iter().filter(counts).map(|&row| gradients.row(row)).sum();
-        let right = query.sums - left;
-        let gain = rule.score(left) + rule.score(right) - rule.score(query.sums);
-        let permitted = rule.fills(left, 1) && rule.fills(right, 1) && gain > rule.gain_floor;
-        let (condition, missing_left) = (Condition::AtMost(mean), left.h > right.h);
-        permitted.then_some(Split { column, condition, missing_left, gain, left })
+        let gain = query.gain(rule, column, left)?;
+        let (condition, missing_left) = (Condition::AtMost(mean), 2.0 * left.h > query.sums.h);
+        Some(Split { column, condition, missing_left, gain, left })
     }
 }
 

@@ -1,14 +1,18 @@
+use std::collections::BTreeMap;
+
 use fearless_simd::Simd;
 use gbt_table::Condition;
 
 use crate::categories::best_subset;
 use crate::scan::{Cells, Scanner};
-use crate::{GainRule, Split, Sums};
+use crate::{Bounds, GainRule, Query, Split, Sums, Ties, Trend};
 
 /// The best split of one node so far. The order in which splits are offered does not matter.
 pub(crate) struct Best<'a> {
     pub rule: &'a GainRule,
     pub node: Sums,
+    bounds: Bounds,
+    pub trends: &'a BTreeMap<usize, Trend>,
     node_score: f64,
     /// The children's scores together, which gains would round apart from. Without a split, the
     /// least that the rule permits.
@@ -17,11 +21,14 @@ pub(crate) struct Best<'a> {
 }
 
 impl<'a> Best<'a> {
-    pub fn new(rule: &'a GainRule, node: Sums) -> Self {
-        let node_score = rule.score(node);
+    pub fn new(rule: &'a GainRule, query: &Query<'a>) -> Self {
+        let Query { sums: node, bounds, trends, .. } = *query;
+        let node_score = rule.score_within(node, bounds);
         Self {
             rule,
             node,
+            bounds,
+            trends,
             node_score,
             score: (node_score + rule.gain_floor).next_up(),
             split: None,
@@ -33,9 +40,24 @@ impl<'a> Best<'a> {
         self.score
     }
 
+    /// A scanner of thresholds of `column`, or of cells that have no order.
     #[inline(always)]
-    pub fn scanner<S: Simd>(&self, simd: S) -> Scanner<'a, S> {
-        Scanner { simd, rule: self.rule, node: self.node, highest_wins: [false; 2] }
+    pub fn scanner<S: Simd>(&self, simd: S, column: Option<usize>) -> Scanner<'a, S> {
+        let trend = column.and_then(|column| self.trends.get(&column)).copied();
+        Scanner {
+            simd,
+            rule: self.rule,
+            node: self.node,
+            bounds: self.bounds,
+            trend,
+            highest_wins: [false; 2],
+        }
+    }
+
+    /// How to break ties in a split that sets a column's missing values against the rest. It is
+    /// free of the column's trend only if no present value can ever go with them.
+    pub fn ties_beside_missing(&self, column: usize) -> Ties {
+        if self.trends.contains_key(&column) { Ties::Balanced } else { self.rule.ties }
     }
 
     pub fn offer(
@@ -64,7 +86,9 @@ impl<'a> Best<'a> {
         levels: usize,
         missing: Sums,
     ) {
-        if let Some(subset) = best_subset(self.scanner(simd), cells, levels, missing, self.score) {
+        if let Some(subset) =
+            best_subset(self.scanner(simd, None), cells, levels, missing, self.score)
+        {
             let score = subset.score;
             let (condition, left) = subset.settle(cells, levels, self.node, missing);
             self.offer(score, column, condition, false, left);

@@ -48,11 +48,13 @@ pub(crate) fn best_subset<S: Simd>(
     let highest: Vec<u32> = keys.iter().rev().take(reach).map(|&key| key as u32).collect();
 
     // The extra λ lowers the node's own score too, which must not count against the split.
-    let shift = scanner.rule.score(scanner.node) - rule.score(scanner.node);
+    let shift = scanner.rule.score_within(scanner.node, scanner.bounds)
+        - rule.score_within(scanner.node, scanner.bounds);
     let (mut best, mut bar) = (None, bar);
     for mut order in [lowest, highest] {
         let gathered = Gathered::new(cells, &order);
-        let found = Scanner { rule, ..scanner }.prefixes(gathered.cells(), Sums::default(), 0.0);
+        let found =
+            Scanner { rule, ..scanner }.prefixes(gathered.cells(), Sums::default(), f64::MIN);
         if let Some(found) = found.filter(|found| found.score + shift >= bar) {
             order.truncate(found.cell + 1);
             best = Some(Subset { score: found.score + shift, levels: order, with_missing: false });

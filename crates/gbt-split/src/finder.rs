@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use gbt_table::Condition;
 
-use crate::{GainRule, Gradients, Sums};
+use crate::{Bounds, GainRule, Gradients, Sums, Trend};
 
 /// A node of the tree being grown. The root is 0, and the rest are numbered as they appear.
 pub type NodeId = usize;
@@ -33,14 +35,37 @@ pub struct Query<'a> {
     pub sums: Sums,
     /// For each of [`SplitFinder::columns`], whether it may be used. `None` allows all.
     pub allowed: Option<&'a [bool]>,
+    /// The range of its children's values.
+    pub bounds: Bounds,
+    /// The trends of the schema's columns that have one.
+    pub trends: &'a BTreeMap<usize, Trend>,
     /// Whether its children are sure to be leaves, so that nothing need be kept for them.
     pub last_level: bool,
 }
 
 impl Query<'_> {
-    /// A query that allows every column.
+    /// A query that allows every column, and has no constraints.
     pub fn new(node: NodeId, sums: Sums) -> Self {
-        Self { node, sums, allowed: None, last_level: false }
+        static NO_TRENDS: BTreeMap<usize, Trend> = BTreeMap::new();
+        Self {
+            node,
+            sums,
+            allowed: None,
+            bounds: Bounds::NONE,
+            trends: &NO_TRENDS,
+            last_level: false,
+        }
+    }
+
+    /// The gain of a split at a threshold of the schema's `column` with these sums on the left, if
+    /// the rule and the constraints permit it.
+    pub fn gain(&self, rule: &GainRule, column: usize, left: Sums) -> Option<f64> {
+        let (right, score) = (self.sums - left, |sums| rule.score_within(sums, self.bounds));
+        let rise = self.bounds.hold(rule.weight(right)) - self.bounds.hold(rule.weight(left));
+        let in_order = self.trends.get(&column).is_none_or(|trend| trend.sign() * rise >= 0.0);
+        let gain = score(left) + score(right) - score(self.sums);
+        (in_order && rule.fills(left, 1) && rule.fills(right, 1) && gain > rule.gain_floor)
+            .then_some(gain)
     }
 
     /// Whether it may use the column at this position among [`SplitFinder::columns`].
@@ -65,7 +90,9 @@ pub struct Partition<'a> {
 /// For each tree the grow loop calls [`start_tree`](Self::start_tree), then [`find`](Self::find)
 /// and [`partition`](Self::partition) in turn on batches of nodes, and lastly
 /// [`add_leaf_values`](Self::add_leaf_values). The loop owns the order of growth, sampling and leaf
-/// values. A node is asked about at most once, in the call after the one that made it. A finder's results must not depend on how nodes are batched, or on threads.
+/// values, which it holds to the constraints whatever the splits. A node is asked about at most
+/// once, in the call after the one that made it. A finder's results must not depend on how nodes
+/// are batched, or on threads.
 ///
 /// # Errors
 ///

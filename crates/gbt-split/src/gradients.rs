@@ -41,7 +41,8 @@ pub struct Gradients {
     unit: Sums,
     sample: Option<Vec<bool>>,
     total: Sums,
-    typical_gain: f64,
+    /// The mean `|g|` and `h` of all the rows.
+    mean: Sums,
 }
 
 impl Gradients {
@@ -85,8 +86,8 @@ impl Gradients {
         }
         let total = Sums { g: tally.g as f64, h: tally.h as f64, rows: tally.rows as f64 };
         self.total = total.times(self.unit);
-        let size_g = tally.size_g as f64 * self.unit.g;
-        self.typical_gain = size_g * size_g / (rows * tally.size_h as f64 * self.unit.h);
+        let mean = Sums { g: tally.size_g as f64 / rows, h: tally.size_h as f64 / rows, rows: 1.0 };
+        self.mean = mean.times(self.unit);
         Ok(())
     }
 
@@ -97,7 +98,12 @@ impl Gradients {
 
     /// The score of a leaf that holds one average row, without λ: the scale on which gains lie.
     pub fn typical_gain(&self) -> f64 {
-        self.typical_gain
+        self.mean.g * self.typical_step()
+    }
+
+    /// The size of that leaf's value.
+    pub fn typical_step(&self) -> f64 {
+        self.mean.g / self.mean.h
     }
 
     /// For each row, whether it takes part in splits. `None` if all do.

@@ -24,6 +24,7 @@
 
 mod approx;
 mod best;
+mod bounds;
 mod categories;
 mod finder;
 mod gain;
@@ -34,6 +35,7 @@ mod scan;
 mod sorted;
 
 pub use approx::ApproxFinder;
+pub use bounds::{Bounds, Trend};
 pub use finder::{FinderError, NodeId, Partition, Query, Split, SplitFinder};
 pub use gain::{GainRule, Sums, Ties};
 pub use gbt_kernel::GradPair;

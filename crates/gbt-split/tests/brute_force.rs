@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use gbt_data::{BinnedMatrix, Codes, SortedBlocks};
 use gbt_kernel::{Key, with_threads};
 use gbt_split::{
-    ApproxFinder, GainRule, GradPair, Gradients, HistFinder, Partition, Query, SortedFinder, Split,
-    SplitFinder, Sums,
+    ApproxFinder, Bounds, GainRule, GradPair, Gradients, HistFinder, Partition, Query,
+    SortedFinder, Split, SplitFinder, Sums, Trend,
 };
 use gbt_table::{Column, DenseFeatures, Schema, SchemaOptions, Table};
 
@@ -68,6 +68,7 @@ fn best_gain(
     rule: &GainRule,
     rows: &[usize],
     allowed: &[bool],
+    query: &Query<'_>,
 ) -> Option<f64> {
     let (node, mut gains) = (sums(gradients, rows.iter().copied()), Vec::new());
     for (index, column) in case.columns.iter().enumerate().filter(|&(index, _)| allowed[index]) {
@@ -84,9 +85,19 @@ fn best_gain(
         } else {
             (0..=groups.len()).map(|count| groups[..count].iter().copied().sum()).collect()
         };
+        let value = |sums| rule.weight(sums).clamp(query.bounds.low, query.bounds.high);
+        let score = |sums: Sums| {
+            let w = value(sums);
+            -(2.0 * sums.g * w + (sums.h + rule.lambda) * w * w + 2.0 * rule.alpha * w.abs())
+        };
         for left in lefts.iter().flat_map(|&left| [left, left + missing]) {
-            if rule.fills(left, 1) && rule.fills(node - left, 1) {
-                gains.push(rule.score(left) + rule.score(node - left) - rule.score(node));
+            let in_order = match query.trends.get(&index) {
+                Some(Trend::Rising) => value(left) <= value(node - left),
+                Some(Trend::Falling) => value(left) >= value(node - left),
+                None => true,
+            };
+            if (in_order || left == missing) && rule.fills(left, 1) && rule.fills(node - left, 1) {
+                gains.push(score(left) + score(node - left) - score(node));
             }
         }
     }
@@ -132,9 +143,15 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
         Box::new(SortedFinder::local(&sorted, 1024).unwrap()),
         Box::new(ApproxFinder::new(sorted, 1024)),
     ];
-    finders
-        .into_iter()
-        .for_each(|mut finder| grow(case, &features, &gradients, rule, &mut *finder));
+    let trend = |column: usize| (column, [Trend::Rising, Trend::Falling][column % 2]);
+    let trends =
+        (case.categorical..case.columns.len()).filter(|at| at % 5 > 0).map(trend).collect();
+    for mut finder in finders {
+        grow(case, &features, &gradients, rule, &BTreeMap::new(), &mut *finder);
+        if rows < 1000 {
+            grow(case, &features, &gradients, rule, &trends, &mut *finder);
+        }
+    }
     layouts
 }
 
@@ -144,6 +161,7 @@ fn grow(
     features: &DenseFeatures<'_>,
     gradients: &Gradients,
     rule: &GainRule,
+    trends: &BTreeMap<usize, Trend>,
     finder: &mut dyn SplitFinder,
 ) {
     let rows = case.columns[0].len();
@@ -156,14 +174,25 @@ fn grow(
             finder.columns().iter().map(|&column| allowed[column]).collect();
         let query = |node: usize| {
             let mut query = Query::new(node, sums(gradients, nodes[node].iter().copied()));
-            query.allowed = Some(&by_position[..]);
+            (query.allowed, query.trends) = (Some(&by_position[..]), trends);
+            if !trends.is_empty() && depth % 2 == 1 {
+                let own = rule.weight(query.sums);
+                query.bounds = Bounds { low: own - 0.3, high: own + 0.4 - 0.2 * (node % 4) as f64 };
+            }
             query
         };
         let queries: Vec<_> = open.clone().map(query).collect();
         let splits: Vec<Option<Split>> = finder.find(gradients, rule, &queries).unwrap();
         let mut partitions = Vec::new();
         for (node, split) in open.clone().zip(&splits) {
-            let truth = best_gain(case, gradients, rule, &nodes[node], &allowed);
+            let truth = best_gain(
+                case,
+                gradients,
+                rule,
+                &nodes[node],
+                &allowed,
+                &queries[node - open.start],
+            );
             let Some(split) = split else {
                 assert_eq!(truth, None);
                 leaves.push(node);
@@ -190,7 +219,7 @@ fn grow(
         finder.partition(&partitions).unwrap();
         open = open.end..nodes.len();
     }
-    assert!(nodes.len() > 8, "the case is too easy");
+    assert!(nodes.len() > if trends.is_empty() { 8 } else { 4 }, "the case is too easy");
 
     let leaves: Vec<_> = leaves.into_iter().chain(open).map(|node| (node, node as f64)).collect();
     let mut scores = vec![0.0; rows];

@@ -14,7 +14,7 @@
 mod files;
 
 #[cfg(feature = "io")]
-pub use files::{FileError, Files};
+pub use files::{FileError, Files, Roles};
 pub use gbt_core::*;
 #[cfg(feature = "explain")]
 pub use gbt_explain::{self as explain, Explainer};

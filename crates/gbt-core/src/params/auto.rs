@@ -1,5 +1,7 @@
 //! The values of the `auto` preset that follow from the data or from other parameters.
 
+use gbt_objective::{Link, Targets};
+
 use super::{GrowPolicy, Params};
 
 /// What the preset may know of the training data.
@@ -7,14 +9,45 @@ pub(crate) struct Shape {
     /// The number of rows with positive weight.
     pub rows: usize,
     pub columns: usize,
-    pub classes: bool,
     /// Whether a few labels are so far from the rest that no leaf can serve both.
     pub outliers: bool,
+    /// The labels' median distance from their median, among those that differ from it.
+    pub spread: f64,
+    /// That of the loss, once it is known.
+    pub link: Link,
+    /// A typical row's Hessian where that has the labels' units, and otherwise 1.
+    pub curvature: f64,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self {
+            rows: 0,
+            columns: 0,
+            outliers: false,
+            spread: 1.0,
+            link: Link::Identity,
+            curvature: 1.0,
+        }
+    }
 }
 
 impl Shape {
-    pub fn new(columns: usize, labels: &[f64], classes: bool) -> Self {
-        Self { rows: labels.len(), columns, classes, outliers: !classes && has_outliers(labels) }
+    pub fn new(columns: usize, targets: &Targets<'_>, classes: bool) -> Self {
+        let mut shape = Self { rows: targets.rows(), columns, ..Self::default() };
+        for column in (0..targets.width).filter(|_| !classes) {
+            let mut distances = targets.column(column);
+            let median = quantile(&mut distances, 0.5);
+            distances.iter_mut().for_each(|label| *label = (*label - median).abs());
+            distances.retain(|&distance| distance > 0.0 && distance.is_finite());
+            if !distances.is_empty() {
+                let [half, most, all] =
+                    [0.5, 0.98, 1.0].map(|share| quantile(&mut distances, share));
+                shape.outliers |= all > 100.0 * most;
+                shape.spread = if column == 0 { half } else { shape.spread.max(half) };
+            }
+        }
+        shape
     }
 }
 
@@ -24,14 +57,6 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
-fn has_outliers(labels: &[f64]) -> bool {
-    let mut distances = labels.to_vec();
-    let median = quantile(&mut distances, 0.5);
-    distances.iter_mut().for_each(|label| *label = (*label - median).abs());
-    distances.retain(|&distance| distance > 0.0);
-    !distances.is_empty() && quantile(&mut distances, 1.0) > 100.0 * quantile(&mut distances, 0.98)
-}
-
 /// The learning rate times the number of rounds.
 const PATH_LENGTH: f64 = 15.0;
 
@@ -39,7 +64,19 @@ pub(super) fn rounds(user: &Params) -> usize {
     user.learning_rate.map_or(300, |rate| (PATH_LENGTH / rate).clamp(10.0, 3000.0).round() as usize)
 }
 
+fn is_forest(user: &Params) -> bool {
+    user.num_parallel_tree > Some(1)
+}
+
+/// The share of distinct rows in a bootstrap sample.
+pub(super) fn subsample(user: &Params) -> f64 {
+    if is_forest(user) { 0.632 } else { 1.0 }
+}
+
 pub(super) fn learning_rate(user: &Params) -> f64 {
+    if is_forest(user) && user.n_estimators == Some(1) {
+        return 1.0;
+    }
     (PATH_LENGTH / user.n_estimators.unwrap_or(rounds(user)) as f64).clamp(0.01, 0.3)
 }
 
@@ -65,7 +102,11 @@ pub(super) fn min_category_samples(shape: &Shape) -> usize {
     (shape.rows.isqrt() / 7).clamp(1, 10)
 }
 
-/// Where a class is very rare its Hessians are tiny, and an unlimited Newton step overshoots.
+/// Where a class is very rare or a mean very low, Hessians are tiny, and an unlimited Newton step overshoots.
 pub(super) fn max_delta_step(shape: &Shape) -> f64 {
-    if shape.classes { 10.0 } else { 0.0 }
+    match shape.link {
+        Link::Sigmoid | Link::Softmax | Link::Step => 10.0,
+        Link::Exp => 1.0,
+        _ => 0.0,
+    }
 }

@@ -2,7 +2,7 @@
 
 use gbt_table::suggestion;
 
-use super::{Kind, Params, Range, SPECS};
+use super::{Entries, Kind, Params, Range, SPECS};
 use crate::{Error, Value};
 
 /// What a builder method of [`Params`] takes for a parameter of type `T`: that type, or plain
@@ -27,6 +27,36 @@ impl Argument<String> for &str {
 impl<const N: usize> Argument<Vec<String>> for [&str; N] {
     fn into_setting(self) -> Vec<String> {
         self.map(String::from).into()
+    }
+}
+
+impl Argument<Vec<f64>> for f64 {
+    fn into_setting(self) -> Vec<f64> {
+        vec![self]
+    }
+}
+
+impl<const N: usize> Argument<Vec<f64>> for [f64; N] {
+    fn into_setting(self) -> Vec<f64> {
+        self.into()
+    }
+}
+
+impl Argument<Entries> for &str {
+    fn into_setting(self) -> Entries {
+        Entries(vec![self.into()])
+    }
+}
+
+impl<T: std::fmt::Display, const N: usize> Argument<Entries> for [(&str, T); N] {
+    fn into_setting(self) -> Entries {
+        Entries(self.map(|(name, number)| format!("{name}={number}")).into())
+    }
+}
+
+impl<const N: usize> Argument<Vec<Vec<String>>> for [&[&str]; N] {
+    fn into_setting(self) -> Vec<Vec<String>> {
+        self.map(|names| names.iter().map(|&name| name.into()).collect()).into()
     }
 }
 
@@ -191,6 +221,16 @@ macro_rules! parameters {
                 Ok(())
             }
 
+            /// The names of the parameters that are set.
+            pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
+                [$(self.$name.is_some().then_some(stringify!($name))),*].into_iter().flatten()
+            }
+
+            /// These parameters, and `other`'s where these are unset.
+            pub(crate) fn or(self, other: Self) -> Self {
+                Self { $($name: self.$name.or(other.$name),)* }
+            }
+
             pub(crate) fn resolve(&self, $shape: &Shape) -> Settings {
                 let $user = self;
                 Settings {$(
@@ -204,7 +244,7 @@ macro_rules! parameters {
         }
 
         impl Settings {
-            fn values(&self) -> Vec<(&'static str, Value)> {
+            pub(super) fn values(&self) -> Vec<(&'static str, Value)> {
                 vec![$((stringify!($name), self.$name.to_value()),)*]
             }
         }

@@ -20,6 +20,14 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     /// One or several names.
     List,
+    /// Yes or no.
+    Boolean,
+    /// One or several real numbers.
+    Numbers,
+    /// A number for each of some names, as `name=number`.
+    Map,
+    /// Several lists of names.
+    Groups,
 }
 
 /// The numbers that a parameter takes.
@@ -31,7 +39,8 @@ impl Range {
         let number = match *value {
             Value::Integer(number) => number as f64,
             Value::Float(number) => number,
-            _ => return true,
+            Value::List(ref values) => return values.iter().all(|value| self.contains(value)),
+            Value::Text(_) => return true,
         };
         number.is_finite() && (self.0, self.1).contains(&number)
     }
@@ -121,67 +130,94 @@ impl Typed for Vec<String> {
     }
 }
 
+impl Typed for bool {
+    const KIND: Kind = Kind::Boolean;
+
+    fn parse(value: &Value) -> Result<Self, String> {
+        let position = choose(value.to_string().trim(), &["false", "true", "0", "1"]);
+        position.map(|at| at % 2 == 1).map_err(|_| "true or false".into())
+    }
+
+    fn to_value(&self) -> Value {
+        self.to_string().as_str().into()
+    }
+}
+
+/// The items of a list, which may be written out in brackets as XGBoost's are.
+fn items(value: &Value) -> Vec<String> {
+    let (text, brackets) = (value.to_string(), ['(', ')', '[', ']', ' ']);
+    let items = text.split(',').map(|item| item.trim_matches(brackets));
+    items.filter(|item| !item.is_empty()).map(String::from).collect()
+}
+
+impl Typed for Vec<f64> {
+    const KIND: Kind = Kind::Numbers;
+
+    fn parse(value: &Value) -> Result<Self, String> {
+        let numbers: Option<Self> = items(value).iter().map(|item| item.parse().ok()).collect();
+        numbers.filter(|all| !all.is_empty()).ok_or_else(|| "one or more numbers".into())
+    }
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(Typed::to_value).collect())
+    }
+}
+
+/// Entries such as `age=1`, or a bare word or number.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entries(pub Vec<String>);
+
+impl Typed for Entries {
+    const KIND: Kind = Kind::Map;
+
+    fn parse(value: &Value) -> Result<Self, String> {
+        Ok(Self(match value {
+            _ if !value.to_string().contains('=') => items(value),
+            Value::List(_) => Vec::parse(value)?,
+            text => text.to_string().split(',').map(String::from).collect(),
+        }))
+    }
+
+    fn to_value(&self) -> Value {
+        self.0.to_value()
+    }
+}
+
+impl Typed for Vec<Vec<String>> {
+    const KIND: Kind = Kind::Groups;
+
+    /// A group is a list, or names with commas between them. All can also be one text of JSON.
+    fn parse(value: &Value) -> Result<Self, String> {
+        let groups = |value: &Value| match value {
+            Value::List(names) => Ok(vec![names.iter().map(Value::to_string).collect()]),
+            Value::Text(text) if text.trim_start().starts_with('[') => {
+                let groups: Vec<Vec<Value>> =
+                    serde_json::from_str(text).map_err(|_| "lists of columns")?;
+                Ok(groups
+                    .iter()
+                    .map(|names| names.iter().map(Value::to_string).collect())
+                    .collect())
+            }
+            Value::Text(text) => Ok(vec![text.split(',').map(String::from).collect()]),
+            _ => Err("lists of columns"),
+        };
+        Ok(match value {
+            Value::List(values) => {
+                values.iter().map(groups).collect::<Result<Vec<Self>, _>>()?.concat()
+            }
+            one => groups(one)?,
+        })
+    }
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(Typed::to_value).collect())
+    }
+}
+
 /// The position of `name` among `names`. The error completes "must be …".
 pub(crate) fn choose(name: &str, names: &[&str]) -> Result<usize, String> {
     let found = names.iter().position(|known| known.eq_ignore_ascii_case(name));
     let hint =
         || if names.len() > 2 { suggestion(name, names.iter().copied()) } else { String::new() };
     found.ok_or_else(|| format!("one of {}{}", names.join(", "), hint()))
-}
-
-macro_rules! choices {
-    ($(#[$doc:meta])* $choice:ident { $($(#[$help:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $choice {
-            $($(#[$help])* $variant,)*
-        }
-
-        impl Typed for $choice {
-            const KIND: Kind = Kind::Choice(&[$($name),*]);
-
-            fn parse(value: &Value) -> Result<Self, String> {
-                Ok([$(Self::$variant),*][choose(&value.to_string(), &[$($name),*])?])
-            }
-
-            fn to_value(&self) -> Value {
-                [$($name),*][*self as usize].into()
-            }
-        }
-    };
-}
-
-choices! {
-    /// Where unset parameters get their values.
-    Preset {
-        /// gbt's own, chosen for accuracy from the data.
-        Auto = "auto",
-        /// XGBoost's defaults, gain floor and tie rules.
-        XGBoost = "xgboost",
-    }
-}
-
-choices! {
-    /// Which node is split next.
-    GrowPolicy {
-        /// The shallowest.
-        DepthWise = "depthwise",
-        /// The one with the highest gain.
-        LossGuide = "lossguide",
-    }
-}
-
-choices! {
-    /// How splits are found.
-    TreeMethod {
-        /// From histograms of binned values.
-        Hist = "hist",
-        /// Among every threshold.
-        Exact = "exact",
-        /// Among Hessian-weighted quantiles, proposed for each tree.
-        Approx = "approx",
-        /// Among Hessian-weighted quantiles, proposed for each node.
-        ApproxLocal = "approx_local",
-    }
 }

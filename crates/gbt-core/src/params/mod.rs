@@ -2,19 +2,24 @@
 //! config keys, Python's signatures and the reference page all come from here.
 
 mod auto;
+mod choices;
 mod declare;
 mod kinds;
+mod relevance;
+mod rule;
 
-use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
 pub(crate) use auto::{Shape, quantile};
+pub use choices::{
+    AftDistribution, Booster, GrowPolicy, NormalizeType, Preset, SamplingMethod, TreeMethod,
+};
 pub(crate) use declare::refusal;
 pub use declare::{Argument, Spec};
 use declare::{first, parameters};
 use kinds::Typed;
 pub(crate) use kinds::choose;
-pub use kinds::{GrowPolicy, Kind, Preset, Range, TreeMethod};
+pub use kinds::{Entries, Kind, Range};
 
 use crate::{Error, Value};
 
@@ -27,6 +32,7 @@ const fn between(low: f64, high: f64) -> Range {
 }
 
 const SHARE: Range = Range(Excluded(0.0), Included(1.0));
+const POSITIVE: Range = Range(Excluded(0.0), Unbounded);
 
 parameters! {
     |user, shape|
@@ -34,17 +40,20 @@ parameters! {
     /// Where unset parameters get their values: gbt's own choices, or XGBoost's defaults.
     preset: Preset = Preset::Auto;
 
-    /// The loss: reg:squarederror, reg:logistic, binary:logistic, binary:hinge, multi:softprob or
-    /// multi:softmax. With auto it follows from the target.
+    /// The loss, such as reg:squarederror, reg:quantileerror, count:poisson, binary:logistic,
+    /// multi:softprob, rank:ndcg or survival:cox. With auto it follows from the target.
     objective: String = String::from("auto");
 
-    /// The number of boosting rounds.
+    /// Plain gradient boosting, or DART, which drops some earlier trees in each round.
+    booster: Booster = Booster::GbTree;
+
+    /// The number of boosting rounds. From an initial model, the number to add.
     n_estimators("num_boost_round"): usize [between(0.0, 1e8)] = 100,
         auto("300, or 15 / learning_rate if that is set") = auto::rounds(user);
 
     /// The factor on each tree's values.
     learning_rate("eta"): f64 [Range(Excluded(0.0), Included(100.0))] = 0.3,
-        auto("15 / n_estimators, from 0.01 to 0.3") = auto::learning_rate(user);
+        auto("15 / n_estimators, from 0.01 to 0.3, or 1 for a single forest") = auto::learning_rate(user);
 
     /// The most splits from a root to a leaf, or 0 for no limit.
     max_depth: usize = 6, auto("0, or 6 if depthwise is asked for") = auto::max_depth(user);
@@ -57,7 +66,7 @@ parameters! {
     grow_policy: GrowPolicy = GrowPolicy::DepthWise, auto("lossguide") = GrowPolicy::LossGuide;
 
     /// The least sum of Hessians in a leaf.
-    min_child_weight: f64 [at_least(0.0)] = 1.0, auto = 0.001;
+    min_child_weight: f64 [at_least(0.0)] = 1.0, auto("0.001 of a typical row's") = 0.001 * shape.curvature;
 
     /// The fewest rows in a leaf.
     min_child_samples("min_data_in_leaf"): usize = 1,
@@ -67,17 +76,25 @@ parameters! {
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;
 
     /// The L2 penalty on leaf values.
-    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0, auto = 0.03;
+    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0, auto("0.03 of a typical row's Hessian") = 0.03 * shape.curvature;
 
     /// The L1 penalty on leaf values.
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;
 
-    /// The limit on a leaf's value before shrinkage, or 0 for none.
+    /// The limit on a leaf's value before shrinkage, or 0 for none. For count:poisson the xgboost
+    /// preset has 0.7.
     max_delta_step: f64 [at_least(0.0)] = 0.0,
-        auto("10 for classes, else 0") = auto::max_delta_step(shape);
+        auto("10 for classes, 1 for a log link, else 0") = auto::max_delta_step(shape);
 
     /// The chance that a row takes part in a tree.
-    subsample: f64 [SHARE] = 1.0;
+    subsample: f64 [SHARE] = 1.0, auto("1, or 0.632 in a forest") = auto::subsample(user);
+
+    /// Whether rows have equal chances, or higher ones the larger their gradients, with weights that
+    /// keep the sums unbiased.
+    sampling_method: SamplingMethod = SamplingMethod::Uniform;
+
+    /// The number of trees that each round averages, as a random forest does.
+    num_parallel_tree: usize [between(1.0, 1e6)] = 1;
 
     /// The share of the columns that a tree may use.
     colsample_bytree: f64 [SHARE] = 1.0;
@@ -88,6 +105,14 @@ parameters! {
     /// The share of its level's columns that a node may use.
     colsample_bynode: f64 [SHARE] = 1.0,
         auto("0.5 but at least 4 columns, or 1 if another share is set") = auto::by_node(user, shape);
+
+    /// For each column, 1 if predictions must not fall as it rises, -1 if they must not rise, or 0:
+    /// as name=sign for some columns, or as a sign for every column in turn.
+    monotone_constraints: Entries = Entries::default();
+
+    /// Groups of columns that may meet on a path from a root to a leaf. A column in no group meets
+    /// no other.
+    interaction_constraints: Vec<Vec<String>> = Vec::new();
 
     /// Which thresholds are tried: fixed bins, all, or Hessian-weighted quantiles that are proposed
     /// for each tree or for each node.
@@ -112,7 +137,7 @@ parameters! {
     max_cat_threshold: usize [at_least(2.0)] = 64, auto = 8;
 
     /// What is added to reg_lambda to order those levels and score those splits.
-    cat_lambda: f64 [at_least(0.0)] = 0.0, auto = 30.0;
+    cat_lambda: f64 [at_least(0.0)] = 0.0, auto("30 typical rows' Hessians") = 30.0 * shape.curvature;
 
     /// A level with fewer training rows than this counts as missing.
     min_category_samples: usize = 1, auto("1 to 10 by the rows") = auto::min_category_samples(shape);
@@ -120,15 +145,59 @@ parameters! {
     /// A number that means missing, as NaN and null do. With 0, so does an absent sparse entry.
     missing: f64 = f64::NAN;
 
-    /// What to report for validation sets: rmse, mae, logloss, mlogloss, error, merror or auc. By
-    /// default, the metric of the loss.
+    /// The factor on the training weight of the second of two classes.
+    scale_pos_weight: f64 [POSITIVE] = 1.0;
+
+    /// Factors on the training weights of classes, as class=factor, or balanced to give all classes
+    /// the same total.
+    class_weight: Entries = Entries::default();
+
+    /// The quantiles that reg:quantileerror predicts, ascending.
+    quantile_alpha: Vec<f64> [Range(Excluded(0.0), Excluded(1.0))] = vec![0.5];
+
+    /// The residual at which reg:pseudohubererror turns from square to linear.
+    huber_slope: f64 [POSITIVE] = 1.0, auto("half the labels' median distance from their median") = 0.5 * shape.spread;
+
+    /// The power of the mean that the variance follows in reg:tweedie.
+    tweedie_variance_power: f64 [Range(Excluded(1.0), Excluded(2.0))] = 1.5;
+
+    /// The distribution of the noise on the log time in survival:aft.
+    aft_loss_distribution: AftDistribution = AftDistribution::Normal;
+
+    /// The scale of that noise.
+    aft_loss_distribution_scale: f64 [POSITIVE] = 1.0;
+
+    /// A ranking loss compares each of this many top rows of a query with all the others.
+    lambdarank_num_pair_per_sample: usize [at_least(1.0)] = 32;
+
+    /// Whether the gain of a label y in NDCG is 2^y - 1, and not y.
+    ndcg_exp_gain: bool = true;
+
+    /// The chance that DART drops an earlier tree.
+    rate_drop: f64 [between(0.0, 1.0)] = 0.0, auto = 0.1;
+
+    /// The chance that a round of DART drops none.
+    skip_drop: f64 [between(0.0, 1.0)] = 0.0, auto = 0.5;
+
+    /// Whether any other round drops at least one.
+    one_drop: bool = false;
+
+    /// Whether DART's new trees weigh as much as one dropped tree, or as all of them.
+    normalize_type: NormalizeType = NormalizeType::Tree;
+
+    /// What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or ndcg@10.
+    /// By default, the metric of the loss.
     eval_metric: Vec<String> = Vec::new();
 
     /// Stop when the last metric of the last validation set has not improved for this many rounds,
     /// and keep the best round. 0 is off.
     early_stopping_rounds: usize = 0;
 
-    /// The seed of row and column sampling.
+    /// The share of the rows to hold out as a validation set: stratified by class, and by group or
+    /// time if those are given. Early stopping without a validation set holds out 0.1.
+    validation_fraction: f64 [Range(Included(0.0), Excluded(1.0))] = 0.0;
+
+    /// The seed of sampling, and of splits for validation.
     random_state("seed"): i64 = 0;
 
     /// The number of threads, or 0 or -1 for all that the process may use. It never changes the
@@ -141,41 +210,8 @@ impl Params {
         self.preset.is_none_or(|preset| preset == Preset::Auto)
     }
 
-    /// Refuses a parameter that is set but that the tree method would ignore.
-    pub(crate) fn check_used(&self) -> Result<(), Error> {
-        let (method, has_eps) =
-            (self.tree_method.unwrap_or(TreeMethod::Hist), self.sketch_eps > Some(0.0));
-        let problem = match method {
-            TreeMethod::Hist | TreeMethod::Exact if has_eps => {
-                "`sketch_eps` needs the tree_method approx or approx_local"
-            }
-            TreeMethod::Exact if self.max_bin.is_some() => {
-                "`max_bin` means nothing to the tree_method exact, which has no bins"
-            }
-            _ if has_eps && self.max_bin.is_some() => {
-                "`sketch_eps` and `max_bin` both set the number of candidates; give only one"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::Parameter(problem.into()))
-    }
-
     /// The number of threads that `n_jobs` asks for, or `None` for all.
     pub fn threads(&self) -> Option<usize> {
         self.n_jobs.and_then(|jobs| jobs.try_into().ok()).filter(|&jobs| jobs > 0)
-    }
-}
-
-impl Settings {
-    /// What the model keeps: the values that give the same trees again, without validation sets.
-    pub(crate) fn recorded(&self) -> BTreeMap<String, Value> {
-        let is_kept = |name: &str| match name {
-            "n_jobs" | "eval_metric" | "early_stopping_rounds" => false,
-            "missing" => !self.missing.is_nan(),
-            "max_bin" => self.tree_method != TreeMethod::Exact && self.sketch_eps == 0.0,
-            _ => true,
-        };
-        let kept = self.values().into_iter().filter(|(name, _)| is_kept(name));
-        kept.map(|(name, value)| (name.into(), value)).collect()
     }
 }

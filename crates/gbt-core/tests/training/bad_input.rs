@@ -2,13 +2,7 @@
 
 use gbt_core::{Dataset, GradPair, Params, PointwiseLoss, Table, Task, Trainer, TreeMethod, train};
 
-use crate::{Sample, auto, xgboost};
-
-#[track_caller]
-fn assert_fails<T>(result: Result<T, gbt_core::Error>, expected: &str) {
-    let message = result.err().expect("it should fail").to_string();
-    assert!(message.contains(expected), "`{message}` lacks `{expected}`");
-}
+use crate::{Sample, assert_fails, auto, xgboost};
 
 #[test]
 fn parameters() {
@@ -28,7 +22,18 @@ fn parameters() {
         ),
         (auto().objective("reg:squareerror"), "the nearest is `reg:squarederror`"),
         (auto().eval_metric(["rsme"]), "the nearest is `rmse`"),
-        (auto().early_stopping_rounds(3), "needs a validation set"),
+        (auto().early_stopping_rounds(3).validation_fraction(0.0), "needs a validation set"),
+        (auto().quantile_alpha(0.9), "`quantile_alpha` needs the objective reg:quantileerror"),
+        (auto().objective("reg:quantileerror").quantile_alpha([0.9, 0.1]), "ascending"),
+        (auto().rate_drop(0.1), "`rate_drop` needs the booster dart"),
+        (auto().sampling_method(gbt_core::SamplingMethod::GradientBased), "needs a `subsample`"),
+        (auto().scale_pos_weight(2.0), "needs two classes"),
+        (auto().class_weight("balanced"), "needs one target of classes"),
+        (auto().objective("rank:pairwise"), "needs each row's query"),
+        (auto().monotone_constraints("1"), "a sign for each of the 6 columns"),
+        (auto().monotone_constraints([("0", 2)]), "1, -1 or 0"),
+        (auto().monotone_constraints([("0", 1)]).categorical(["0"]), "`0` is categorical"),
+        (auto().interaction_constraints([&["0", "9"][..]]), "no column `9`"),
         (auto().sketch_eps(0.1), "`sketch_eps` needs the tree_method approx"),
         (auto().tree_method(TreeMethod::Exact).max_bin(9), "`max_bin` means nothing"),
         (auto().tree_method(TreeMethod::Approx).max_bin(9).sketch_eps(0.1), "give only one"),

@@ -1,10 +1,14 @@
 //! Training, through the public API.
 
 mod bad_input;
+mod constraints;
 mod invariance;
+mod losses;
+mod modes;
 mod random;
 mod reference;
 mod settings;
+mod splits;
 
 use gbt_core::{Column, Dataset, Model, Params, Preset, Table, TreeMethod};
 use gbt_kernel::Key;
@@ -73,6 +77,12 @@ fn xgboost() -> Params {
 
 fn auto() -> Params {
     Params::new().n_estimators(40)
+}
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T, impl ToString>, expected: &str) {
+    let message = result.err().expect("it should fail").to_string();
+    assert!(message.contains(expected), "`{message}` lacks `{expected}`");
 }
 
 fn rmse(a: &[f64], b: &[f64]) -> f64 {

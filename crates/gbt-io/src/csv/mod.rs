@@ -64,7 +64,13 @@ pub(crate) fn read(texts: &[Text<'_>], options: &ReadOptions) -> Result<Frame, E
         }
         header.push(name.clone());
     }
-    Ok(Frame { table: Table::from_named_columns(named)?, labels: None, header, origin })
+    Ok(Frame {
+        table: Table::from_named_columns(named)?,
+        labels: None,
+        queries: None,
+        header,
+        origin,
+    })
 }
 
 fn is_empty(column: &Column<'_>) -> bool {

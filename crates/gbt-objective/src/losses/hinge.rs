@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use super::{mean_label, require};
 use crate::metrics::ErrorRate;
-use crate::{GradPair, Link, Metric, PointwiseLoss, Targets};
+use crate::{GradPair, Hessian, Link, Metric, PointwiseLoss, Targets};
 
 /// Hinge loss, `ℓ = max(0, 1 − sf)` with `s = 2y − 1`, for labels 0 and 1. It predicts 0 or 1.
 ///
@@ -25,6 +26,10 @@ impl PointwiseLoss for Hinge {
         GradPair::new(-sign * inside, inside)
     }
 
+    fn hessian(&self) -> Hessian {
+        Hessian::StandIn
+    }
+
     fn link(&self) -> Link {
         Link::Step
     }
@@ -34,11 +39,11 @@ impl PointwiseLoss for Hinge {
     }
 
     fn check_label(&self, label: f64) -> Result<(), String> {
-        (label == 0.0 || label == 1.0).then_some(()).ok_or_else(|| "0 or 1".into())
+        require(label == 0.0 || label == 1.0, "0 or 1")
     }
 
     /// The commoner label, which is where XGBoost starts.
-    fn start(&self, targets: &Targets<'_>) -> f64 {
-        f64::from(targets.mean(|_, label| label) > 0.5)
+    fn start(&self, targets: &Targets<'_>) -> Option<f64> {
+        Some(f64::from(mean_label(targets) > 0.5))
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::MIN_HESSIAN;
-use crate::math::{exp, ln, sigmoid};
+use super::{MIN_HESSIAN, mean_label, require, softplus};
+use crate::math::{ln, sigmoid};
 use crate::metrics::LogLoss;
 use crate::{GradPair, Link, Metric, PointwiseLoss, Targets};
 
@@ -15,7 +15,7 @@ impl PointwiseLoss for Logistic {
     }
 
     fn value(&self, label: f64, score: f64) -> f64 {
-        score.max(0.0) + ln(1.0 + exp(-score.abs())) - label * score
+        softplus(score) - label * score
     }
 
     #[inline(always)]
@@ -33,11 +33,11 @@ impl PointwiseLoss for Logistic {
     }
 
     fn check_label(&self, label: f64) -> Result<(), String> {
-        (0.0..=1.0).contains(&label).then_some(()).ok_or_else(|| "from 0 to 1".into())
+        require((0.0..=1.0).contains(&label), "from 0 to 1")
     }
 
-    fn start(&self, targets: &Targets<'_>) -> f64 {
-        let p = targets.mean(|_, label| label).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
-        ln(p / (1.0 - p))
+    fn start(&self, targets: &Targets<'_>) -> Option<f64> {
+        let p = mean_label(targets).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
+        Some(ln(p / (1.0 - p)))
     }
 }

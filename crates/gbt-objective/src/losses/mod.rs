@@ -1,50 +1,53 @@
-//! The built-in losses, under XGBoost's names and with its formulas.
+//! The built-in losses, under XGBoost's names.
 
+mod absolute;
+mod aft;
+mod builtin;
+mod cox;
+mod each;
+mod exponential;
 mod hinge;
+mod huber;
+mod lambda_mart;
 mod logistic;
 mod softmax;
 mod squared;
+mod squared_log;
+mod tweedie;
 
-use std::sync::Arc;
-
+pub use absolute::{Absolute, Quantiles};
+pub use aft::{Aft, Distribution};
+pub use builtin::{BUILTIN, Builtin, Labels, Options};
+pub use cox::Cox;
+pub use each::Each;
+pub use exponential::Exponential;
 pub use hinge::Hinge;
+pub use huber::PseudoHuber;
+pub use lambda_mart::{LambdaMart, Relevance};
 pub use logistic::Logistic;
 pub use softmax::Softmax;
 pub use squared::Squared;
+pub use squared_log::SquaredLog;
+pub use tweedie::{Gamma, Poisson, Tweedie};
 
-use crate::Loss;
+pub(crate) use lambda_mart::{discounts, gain};
 
-/// What a loss's labels stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Labels {
-    /// Quantities.
-    Numbers,
-    /// One of two classes.
-    TwoClasses,
-    /// One of any number of classes.
-    Classes,
-}
-
-/// A loss that the `objective` parameter can name.
-#[derive(Debug)]
-pub struct Builtin {
-    /// Its name.
-    pub name: &'static str,
-    /// What its labels stand for.
-    pub labels: Labels,
-    /// Makes the loss, given the number of classes.
-    pub make: fn(usize) -> Arc<dyn Loss>,
-}
-
-/// Every built-in loss.
-pub const BUILTIN: &[Builtin] = &[
-    Builtin { name: "reg:squarederror", labels: Labels::Numbers, make: |_| Arc::new(Squared) },
-    Builtin { name: "reg:logistic", labels: Labels::Numbers, make: |_| Arc::new(Logistic) },
-    Builtin { name: "binary:logistic", labels: Labels::TwoClasses, make: |_| Arc::new(Logistic) },
-    Builtin { name: "binary:hinge", labels: Labels::TwoClasses, make: |_| Arc::new(Hinge) },
-    Builtin { name: "multi:softprob", labels: Labels::Classes, make: Softmax::shared },
-    Builtin { name: "multi:softmax", labels: Labels::Classes, make: Softmax::shared },
-];
+use crate::Targets;
+use crate::math::{exp, ln};
 
 /// The floor under a probability's Hessian, which keeps a leaf of certain rows finite.
 const MIN_HESSIAN: f64 = 1e-16;
+
+pub(crate) fn require(holds: bool, what: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(what.into()) }
+}
+
+fn mean_label(targets: &Targets<'_>) -> f64 {
+    targets.mean(|row| targets.labels[row])
+}
+
+/// ln(1 + eˣ).
+#[inline(always)]
+fn softplus(x: f64) -> f64 {
+    x.max(0.0) + ln(1.0 + exp(-x.abs()))
+}

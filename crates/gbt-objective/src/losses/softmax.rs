@@ -6,7 +6,7 @@ use gbt_kernel::{ExactSum, simd};
 use super::MIN_HESSIAN;
 use crate::math::{exp, ln};
 use crate::metrics::MULTICLASS_LOG_LOSS;
-use crate::{GradPair, Link, Loss, Metric, Targets};
+use crate::{GradPair, Hessian, Link, Loss, Metric, Targets, best_constants};
 
 /// Multinomial log loss, `ℓ = ln Σₖ eᶠᵏ − f_y`, for labels `0..classes`. It predicts a probability
 /// for each class.
@@ -19,12 +19,6 @@ pub struct Softmax {
     pub classes: usize,
 }
 
-impl Softmax {
-    pub(super) fn shared(classes: usize) -> Arc<dyn Loss> {
-        Arc::new(Self { classes })
-    }
-}
-
 impl Loss for Softmax {
     fn name(&self) -> &str {
         "multi:softprob"
@@ -32,6 +26,10 @@ impl Loss for Softmax {
 
     fn outputs(&self) -> usize {
         self.classes
+    }
+
+    fn hessian(&self) -> Hessian {
+        Hessian::StandIn
     }
 
     fn link(&self) -> Link {
@@ -42,12 +40,13 @@ impl Loss for Softmax {
         Some(Arc::new(MULTICLASS_LOG_LOSS))
     }
 
-    fn check_label(&self, label: f64) -> Result<(), String> {
+    fn check_labels(&self, labels: &[f64]) -> Result<(), String> {
+        let label = labels[0];
         let is_class = label == (label as usize) as f64 && (label as usize) < self.classes;
         is_class.then_some(()).ok_or_else(|| format!("whole numbers below {}", self.classes))
     }
 
-    fn start(&self, targets: &Targets<'_>) -> Vec<f64> {
+    fn start(&self, targets: &Targets<'_>, offsets: Option<&[f64]>) -> Vec<f64> {
         let mut sums = vec![ExactSum::default(); self.classes];
         for (row, &label) in targets.labels.iter().enumerate() {
             sums[label as usize].add(targets.weight(row));
@@ -55,12 +54,18 @@ impl Loss for Softmax {
         let total: f64 = sums.iter().map(ExactSum::value).sum();
         let logs: Vec<f64> = sums.iter().map(|sum| ln(sum.value() / total + 1e-6)).collect();
         let centre = logs.iter().sum::<f64>() / self.classes as f64;
-        logs.iter().map(|log| log - centre).collect()
+        let plain = logs.iter().map(|log| log - centre).collect();
+        if offsets.is_some() { best_constants(self, targets, offsets, plain) } else { plain }
     }
 
-    fn row_value(&self, label: f64, scores: &[f64]) -> f64 {
-        let highest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        highest + ln(scores.iter().map(|f| exp(f - highest)).sum()) - scores[label as usize]
+    fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64 {
+        let rows = targets.rows();
+        targets.sum(|row| {
+            let ours = scores[row..].iter().step_by(rows);
+            let highest = ours.clone().copied().fold(f64::NEG_INFINITY, f64::max);
+            let label = scores[targets.labels[row] as usize * rows + row];
+            highest + ln(ours.map(|f| exp(f - highest)).sum()) - label
+        })
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use crate::metrics::Rmse;
+use super::mean_label;
+use crate::metrics;
 use crate::{GradPair, Metric, PointwiseLoss, Targets};
 
 /// Squared error, `ℓ = ½(f − y)²`, for any label. It predicts the mean.
@@ -22,10 +23,10 @@ impl PointwiseLoss for Squared {
     }
 
     fn default_metric(&self) -> Option<Arc<dyn Metric>> {
-        Some(Arc::new(Rmse))
+        Some(metrics::rmse())
     }
 
-    fn start(&self, targets: &Targets<'_>) -> f64 {
-        targets.mean(|_, label| label)
+    fn start(&self, targets: &Targets<'_>) -> Option<f64> {
+        Some(mean_label(targets))
     }
 }

@@ -1,12 +1,29 @@
 use rayon::prelude::*;
 
 use super::classification::class_labels;
+use crate::losses::require;
+use crate::math::ln;
 use crate::{Metric, Predictions, Targets};
 
 /// The area under the ROC curve: the chance that a positive row outscores a negative one, with a
-/// tie counting half. With several classes it is one against the rest, averaged by class weight.
+/// tie counting half. With several classes it is one against the rest, averaged by class weight, and
+/// with several labels their plain mean.
 #[derive(Clone, Copy, Debug)]
 pub struct Auc;
+
+/// The area under the precision-recall curve, interpolated as Davis and Goadrich do. Several classes
+/// or labels have their plain mean.
+#[derive(Clone, Copy, Debug)]
+pub struct PrAuc;
+
+/// The positive and the negative weight at each distinct score, from the highest.
+type Steps = Vec<(f64, f64)>;
+
+fn check(targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
+    class_labels(targets, outputs)?;
+    let varied = targets.labels.chunks(targets.width).any(|labels| labels != targets.row(0));
+    require(varied, "rows of more than one class")
+}
 
 impl Metric for Auc {
     fn name(&self) -> &str {
@@ -18,49 +35,88 @@ impl Metric for Auc {
     }
 
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
-        class_labels(targets, outputs)?;
-        let varied = targets.labels.windows(2).any(|pair| pair[0] != pair[1]);
-        varied.then_some(()).ok_or_else(|| "rows of more than one class".into())
+        check(targets, outputs)
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        if predictions.outputs == 1 {
-            return area(targets, |row| predictions.values[row], |label| label).0;
-        }
-        let (mut sum, mut total) = (0.0, 0.0);
-        for class in 0..predictions.outputs {
-            let is_class = |label| f64::from(label == class as f64);
-            let (area, weight) = area(targets, |row| predictions.row(row)[class], is_class);
-            if weight > 0.0 {
-                sum += area * weight;
-                total += weight;
-            }
-        }
-        sum / total
+        mean_area(
+            targets,
+            predictions,
+            targets.width == 1,
+            |(above, _), (up, down)| down * (above + up / 2.0),
+            |up, down| up * down,
+        )
     }
 }
 
-/// The area, and the weight of the positive rows.
-fn area(
-    targets: &Targets<'_>,
-    score: impl Fn(usize) -> f64,
-    positive: impl Fn(f64) -> f64,
-) -> (f64, f64) {
-    let row = |(row, &label): (usize, &f64)| {
-        let (weight, share) = (targets.weight(row), positive(label));
-        (score(row) + 0.0, weight * share, weight * (1.0 - share))
-    };
-    let mut rows: Vec<_> = targets.labels.iter().enumerate().map(row).collect();
-    // The weights are in the key so that the sums below have one order.
-    rows.par_sort_unstable_by(|a, b| {
-        a.0.total_cmp(&b.0).then_with(|| a.1.total_cmp(&b.1).then(a.2.total_cmp(&b.2)))
-    });
-    let (mut pairs, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-    for tied in rows.chunk_by(|a, b| a.0 == b.0) {
-        let (up, down) = tied.iter().fold((0.0, 0.0), |sum, row| (sum.0 + row.1, sum.1 + row.2));
-        pairs += up * (negatives + down / 2.0);
-        positives += up;
-        negatives += down;
+impl Metric for PrAuc {
+    fn name(&self) -> &str {
+        "aucpr"
     }
-    (pairs / (positives * negatives), positives)
+
+    fn higher_is_better(&self) -> bool {
+        true
+    }
+
+    fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
+        check(targets, outputs)
+    }
+
+    fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
+        // The integral of precision over the true positives, as false ones rise in step with them.
+        let strip = |(hits, misses): (f64, f64), (up, down): (f64, f64)| {
+            let (share, before) = (up / (up + down), hits + misses);
+            let excess = if before > 0.0 {
+                (hits - share * before) * ln(1.0 + (up + down) / before)
+            } else {
+                0.0
+            };
+            share * (up + excess)
+        };
+        mean_area(targets, predictions, false, strip, |up, _| up)
+    }
+}
+
+/// The mean over the outputs that have both kinds of row, `by_weight` of their positives or plain.
+/// `strip(weights so far, a step's weights)` is what a step adds, and `whole` the largest area.
+fn mean_area(
+    targets: &Targets<'_>,
+    predictions: &Predictions<'_>,
+    by_weight: bool,
+    strip: impl Fn((f64, f64), (f64, f64)) -> f64,
+    whole: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for output in 0..predictions.outputs {
+        let (mut area, mut passed) = (0.0, (0.0, 0.0));
+        for step in steps(targets, predictions, output) {
+            area += strip(passed, step);
+            passed = (passed.0 + step.0, passed.1 + step.1);
+        }
+        if passed.0 > 0.0 && passed.1 > 0.0 {
+            let weight = if by_weight && predictions.outputs > 1 { passed.0 } else { 1.0 };
+            (sum, total) = (sum + weight * area / whole(passed.0, passed.1), total + weight);
+        }
+    }
+    sum / total
+}
+
+fn steps(targets: &Targets<'_>, predictions: &Predictions<'_>, output: usize) -> Steps {
+    let row = |row: usize| {
+        let share = match targets.row(row) {
+            [class] if predictions.outputs > 1 => f64::from(*class == output as f64),
+            labels => labels[output],
+        };
+        let weight = targets.weight(row);
+        (predictions.row(row)[output] + 0.0, weight * share, weight * (1.0 - share))
+    };
+    let mut rows: Vec<_> = (0..targets.rows()).map(row).collect();
+    // The weights are in the key so that the sums have one order.
+    rows.par_sort_unstable_by(|a, b| {
+        b.0.total_cmp(&a.0).then_with(|| a.1.total_cmp(&b.1).then(a.2.total_cmp(&b.2)))
+    });
+    let step = |tied: &[(f64, f64, f64)]| {
+        tied.iter().fold((0.0, 0.0), |sum, row| (sum.0 + row.1, sum.1 + row.2))
+    };
+    rows.chunk_by(|a, b| a.0 == b.0).map(step).collect()
 }

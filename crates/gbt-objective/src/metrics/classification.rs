@@ -1,3 +1,4 @@
+use super::{mean_term, one_each};
 use crate::math::ln;
 use crate::{Metric, Predictions, Targets};
 
@@ -9,9 +10,12 @@ pub struct LogLoss;
 #[derive(Clone, Copy, Debug)]
 pub struct ErrorRate;
 
-/// With one output a label may be a probability; with several it is the position of one.
+/// With an output for each label, a label may be a probability. Otherwise it is an output's position.
 pub(super) fn class_labels(targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
-    let highest = (outputs - 1).max(1) as f64;
+    if targets.width > 1 {
+        one_each(targets, outputs)?;
+    }
+    let highest = if outputs == targets.width { 1.0 } else { (outputs - 1) as f64 };
     match targets.labels.iter().find(|label| !(0.0..=highest).contains(label)) {
         Some(label) => Err(format!("labels that are classes, not numbers such as {label}")),
         None => Ok(()),
@@ -33,15 +37,15 @@ impl Metric for LogLoss {
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        if predictions.outputs > 1 {
-            return targets.mean(|row, label| surprise(predictions.row(row)[label as usize]));
+        if predictions.outputs > targets.width {
+            return targets
+                .mean(|row| surprise(predictions.row(row)[targets.labels[row] as usize]));
         }
-        targets.mean(
+        mean_term(
+            targets,
+            predictions.values,
             #[inline(always)]
-            |row, label| {
-                let p = predictions.values[row];
-                label * surprise(p) + (1.0 - label) * surprise(1.0 - p)
-            },
+            |label, p| label * surprise(p) + (1.0 - label) * surprise(1.0 - p),
         )
     }
 }
@@ -56,9 +60,10 @@ impl Metric for ErrorRate {
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        targets.mean(|row, label| {
-            let miss = (predictions.likeliest(row) as f64 - label).abs();
-            miss.min(1.0)
-        })
+        if predictions.outputs > targets.width {
+            return targets
+                .mean(|row| f64::from(predictions.likeliest(row) as f64 != targets.labels[row]));
+        }
+        mean_term(targets, predictions.values, |label, p| (f64::from(p > 0.5) - label).abs())
     }
 }

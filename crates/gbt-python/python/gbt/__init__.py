@@ -1,8 +1,23 @@
 """Fast gradient-boosted trees."""
 
-from gbt._estimators import Classifier, NotFittedError, Regressor
+from gbt._custom import Loss, Metric
+from gbt._cv import CrossValidation, cv
+from gbt._estimators import Classifier, NotFittedError, Ranker, Regressor
 from gbt._model import Model, load
 from gbt._native import version as __version__
 from gbt._training import train
 
-__all__ = ["Classifier", "Model", "NotFittedError", "Regressor", "__version__", "load", "train"]
+__all__ = [
+    "Classifier",
+    "CrossValidation",
+    "Loss",
+    "Metric",
+    "Model",
+    "NotFittedError",
+    "Ranker",
+    "Regressor",
+    "__version__",
+    "cv",
+    "load",
+    "train",
+]

@@ -7,7 +7,7 @@ import datetime
 import decimal
 import numbers
 import sys
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +18,53 @@ Array: TypeAlias = NDArray[Any]
 Column: TypeAlias = tuple[Array, str | list[str] | None]
 Sparse: TypeAlias = tuple[int, Array, Array, Column]
 Table: TypeAlias = Array | tuple[list[Column], list[str] | None] | Sparse
-Dataset: TypeAlias = tuple[Table, Column, Column | None]
 
 
-def dataset(x: Any, y: Any, weights: Any, names: list[str] | None = None) -> Dataset:
-    weights = None if weights is None else vector(weights, "sample_weight")
-    return table(x, names), vector(y, "y"), weights
+class Dataset(TypedDict):
+    table: Table
+    labels: list[Column]
+    label_names: list[str]
+    weights: Column | None
+    offsets: list[Column]
+    groups: Column | None
+    time: Column | None
+
+
+def dataset(
+    x: Any,
+    y: Any,
+    *,
+    names: list[str] | None = None,
+    weights: Any = None,
+    offset: Any = None,
+    groups: Any = None,
+    time: Any = None,
+) -> Dataset:
+    def optional(values: Any, name: str) -> Column | None:
+        return None if values is None else vector(values, name)
+
+    if y is None:
+        raise ValueError("training requires y to be passed, but the target y is None")
+    name = getattr(y, "name", None)
+    return Dataset(
+        table=table(x, names),
+        labels=vectors(y, "y"),
+        label_names=column_names(y) or ([name] if isinstance(name, str) else []),
+        weights=optional(weights, "sample_weight"),
+        offsets=vectors(offset, "offset"),
+        groups=optional(groups, "groups"),
+        time=optional(time, "time"),
+    )
+
+
+def vectors(values: Any, name: str) -> list[Column]:
+    """Each column of a frame or a matrix, or a vector as one. None has none."""
+    if _is(values, "pandas", "DataFrame"):
+        return [vector(column, name) for _, column in values.items()]
+    if values is None or _is(values, "pandas", "Series"):
+        return [] if values is None else [vector(values, name)]
+    array = _array(values)
+    return [vector(column, name) for column in (array.T if array.ndim == 2 else [array])]
 
 
 def column_names(x: Any) -> list[str] | None:

@@ -10,14 +10,14 @@ from gbt import _data, _native, _training
 from gbt._model import Model
 from gbt._params import NAMES, Parameters
 
-Self = TypeVar("Self", bound="_Estimator")
+Self = TypeVar("Self", bound="Estimator")
 
 
 class NotFittedError(ValueError, AttributeError):
     """The estimator was used before `fit`."""
 
 
-class _Estimator(Parameters):
+class Estimator(Parameters):
     _estimator_type: ClassVar[str]
     model_: Model
 
@@ -27,14 +27,26 @@ class _Estimator(Parameters):
         y: Any,
         *,
         sample_weight: Any = None,
+        offset: Any = None,
+        qid: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        init_model: Any = None,
         eval_set: Sequence[tuple[Any, Any]] | None = None,
         sample_weight_eval_set: Sequence[Any] | None = None,
+        eval_offset: Sequence[Any] | None = None,
+        eval_qid: Sequence[Any] | None = None,
         verbose: bool | int = False,
         callbacks: Sequence[_training.Callback] = (),
     ) -> Self:
         """Train on a NumPy array, a pandas frame or a SciPy sparse matrix.
 
-        Text and categorical columns are categories. NaN and None are missing.
+        Text and categorical columns are categories. NaN and None are missing. `y` can have a
+        column for each of several targets or yes-or-no labels.
+
+        `offset` is added to each row's raw score, and prediction will need it too. `qid` is each
+        row's query, in any order. `groups` and `time` govern the rows that `validation_fraction`
+        holds out. `init_model` is a model, an estimator or a path to add rounds to.
 
         Each (X, y) in `eval_set` is scored after every round, into `evals_result_`, and early
         stopping follows the last. `verbose` prints the scores every so many rounds. Each of
@@ -43,24 +55,65 @@ class _Estimator(Parameters):
         pairs = list(eval_set or ())
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
             raise TypeError("eval_set must be a list of (X, y) pairs")
-        weights = [None] * len(pairs) if sample_weight_eval_set is None else sample_weight_eval_set
-        if len(weights) != len(pairs):
-            raise ValueError("sample_weight_eval_set must have one entry for each of eval_set")
-        target, names = getattr(y, "name", None), _data.column_names(X)
-        model, curves, _, notes = _native.train(
-            _training.settings(self.get_params()),
-            _data.dataset(X, y, sample_weight),
-            self._estimator_type == "classifier",
-            target if isinstance(target, str) else None,
-            [_data.dataset(x, y, w, names) for (x, y), w in zip(pairs, weights, strict=True)],
-            _training.on_round(verbose, callbacks),
+        extras = {
+            "sample_weight_eval_set": sample_weight_eval_set,
+            "eval_offset": eval_offset,
+            "eval_qid": eval_qid,
+        }
+        for name, given in extras.items():
+            if given is not None and len(given) != len(pairs):
+                raise ValueError(f"{name} must have one entry for each of eval_set")
+        lists = ([None] * len(pairs) if given is None else given for given in extras.values())
+        names = _data.column_names(X)
+        trained = _native.train(
+            self._job(init_model, verbose, callbacks),
+            self._dataset(X, y, sample_weight, offset, qid, groups, time),
+            self._estimator_type,
+            [
+                self._dataset(*pair, *more, names=names)
+                for pair, *more in zip(pairs, *lists, strict=True)
+            ],
         )
-        self.model_ = Model(model)
-        self.evals_result_ = _training.nested(curves)
+        self.model_ = Model(trained["models"][0])
+        self.evals_result_ = _training.nested(trained["curves"])
         dtype = getattr(y, "dtype", None)
         self._label_dtype = dtype if isinstance(dtype, np.dtype) and dtype.kind != "m" else None
-        _training.warn(notes)
+        _training.warn(trained["notes"])
         return self
+
+    def _job(
+        self,
+        init_model: Any,
+        verbose: bool | int,
+        callbacks: Sequence[_training.Callback],
+        folds: int | None = None,
+    ) -> "_native.Job":
+        params, classifies = self.get_params(), self._estimator_type == "classifier"
+        if self._estimator_type == "ranker" and not isinstance(self.objective, str | None):
+            params["eval_metric"] = self.eval_metric or "ndcg@32"
+        return _training.job(
+            params, init_model, verbose, callbacks, folds=folds, is_classifier=classifies
+        )
+
+    def _dataset(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        offset: Any = None,
+        qid: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        names: list[str] | None = None,
+    ) -> _data.Dataset:
+        if qid is not None and groups is not None:
+            raise ValueError("give qid or groups, not both: queries are the groups")
+        if qid is not None and sample_weight is not None and len(sample_weight) != len(qid):
+            sample_weight = _by_row(sample_weight, qid)
+        groups = groups if qid is None else qid
+        return _data.dataset(
+            X, y, names=names, weights=sample_weight, offset=offset, groups=groups, time=time
+        )
 
     @property
     def best_iteration(self) -> int:
@@ -102,8 +155,9 @@ class _Estimator(Parameters):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self.model_
 
-    def _values(self, X: Any) -> NDArray[np.float64]:
-        return self._fitted().predict(X, n_jobs=self._aliases.get("nthread", self.n_jobs))
+    def _values(self, X: Any, offset: Any) -> NDArray[np.float64]:
+        jobs = self._aliases.get("nthread", self.n_jobs)
+        return self._fitted().predict(X, offset=offset, n_jobs=jobs)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -111,12 +165,14 @@ class _Estimator(Parameters):
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils
 
-        is_classifier = self._estimator_type == "classifier"
+        kind = None if self._estimator_type == "ranker" else self._estimator_type
         return utils.Tags(
-            estimator_type=self._estimator_type,
-            target_tags=utils.TargetTags(required=True),
-            classifier_tags=utils.ClassifierTags() if is_classifier else None,
-            regressor_tags=None if is_classifier else utils.RegressorTags(),
+            estimator_type=kind,
+            target_tags=utils.TargetTags(required=True, multi_output=kind is not None),
+            classifier_tags=utils.ClassifierTags(multi_label=True)
+            if kind == "classifier"
+            else None,
+            regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
             input_tags=utils.InputTags(allow_nan=True, sparse=True, string=True),
         )
 
@@ -125,58 +181,93 @@ class _Estimator(Parameters):
         return f"{type(self).__name__}({', '.join(given)})"
 
 
-def _aligned(y: Any, predicted: NDArray[Any]) -> NDArray[Any]:
-    labels = np.asarray(y).reshape(-1)
-    if len(labels) != len(predicted):
-        raise ValueError(f"there are {len(predicted)} rows, but {len(labels)} labels")
-    return labels
+def _by_row(query_weights: Any, qid: Any) -> NDArray[Any]:
+    """A weight for each row, from one for each query in the order that they first appear."""
+    _, firsts, queries = np.unique(np.asarray(qid), return_index=True, return_inverse=True)
+    if len(query_weights) != len(firsts):
+        raise ValueError(
+            f"there are {len(qid)} rows in {len(firsts)} queries, but {len(query_weights)} weights"
+        )
+    return np.asarray(np.asarray(query_weights)[firsts.argsort().argsort()[queries]])
 
 
-class Classifier(_Estimator):
-    """Gradient-boosted trees for two or more classes, with labels of any type."""
+def _aligned(y: Any, predicted: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The labels and the predictions, both as matrices."""
+    labels, predicted = (np.reshape(np.asarray(x), (len(x), -1)) for x in (y, predicted))
+    if labels.shape != predicted.shape:
+        raise ValueError(f"the predictions have the shape {predicted.shape}, but y {labels.shape}")
+    return labels, predicted
+
+
+class Classifier(Estimator):
+    """Gradient-boosted trees for two or more classes of any type, or several yes-or-no labels."""
 
     _estimator_type = "classifier"
 
     @property
     def classes_(self) -> NDArray[Any]:
-        """The labels, in the order of `predict_proba`'s columns."""
-        return np.asarray(self._fitted().classes, self._label_dtype)
+        """The labels, in the order of `predict_proba`'s columns. For yes-or-no labels, 0 and 1."""
+        classes = self._fitted().classes
+        return np.asarray([0, 1] if classes is None else classes, self._label_dtype)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each row's probability of each class, in the shape (n, K)."""
-        values = self._values(X)
+    def predict_proba(self, X: Any, *, offset: Any = None) -> NDArray[np.float64]:
+        """Each row's probability of each class or of each yes-or-no label, in the shape (n, K)."""
+        values = self._values(X, offset)
         return np.column_stack([1 - values, values]) if values.ndim == 1 else values
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's likeliest label."""
-        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+    def predict(self, X: Any, *, offset: Any = None) -> NDArray[Any]:
+        """Each row's likeliest label or, of yes-or-no labels, 0 or 1 for each."""
+        chances = self.predict_proba(X, offset=offset)
+        is_multi_label = self.model_.classes is None
+        chosen = (chances > 0.5).astype(np.intp) if is_multi_label else chances.argmax(axis=1)
+        return np.asarray(self.classes_[chosen])
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows that are predicted right."""
-        predicted = self.predict(X)
-        labels = _aligned(y, predicted)
-        if isinstance(labels[0], str) != isinstance(predicted[0], str):
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None) -> float:
+        """The share of rows that are predicted wholly right."""
+        labels, predicted = _aligned(y, self.predict(X, offset=offset))
+        if isinstance(labels[0, 0], str) != isinstance(predicted[0, 0], str):
             raise TypeError(
-                f"y has labels such as {labels[0]!r}, but the classes are {self.classes_}"
+                f"y has labels such as {labels[0, 0]!r}, but the classes are {self.classes_}"
             )
-        return float(np.average(labels == predicted, weights=sample_weight))
+        return float(np.average((labels == predicted).all(axis=1), weights=sample_weight))
 
 
-class Regressor(_Estimator):
-    """Gradient-boosted trees for a quantity."""
+class Regressor(Estimator):
+    """Gradient-boosted trees for quantities, counts, quantiles or survival times."""
 
     _estimator_type = "regressor"
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """Each row's predicted value."""
-        return self._values(X)
+    def predict(self, X: Any, *, offset: Any = None) -> NDArray[np.float64]:
+        """Each row's predicted value, or one for each target or quantile."""
+        return self._values(X, offset)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R², the share of the labels' variance that the model explains."""
-        predicted = self.predict(X)
-        labels = _aligned(y, predicted).astype(np.float64)
-        mean = np.average(labels, weights=sample_weight)
-        error, spread = (
-            np.average((labels - x) ** 2, weights=sample_weight) for x in (predicted, mean)
+    def score(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None) -> float:
+        """R², the share of the labels' variance that the model explains: its mean over targets."""
+        labels, predicted = _aligned(y, self.predict(X, offset=offset))
+        labels = labels.astype(np.float64)
+        mean = np.average(labels, axis=0, weights=sample_weight)
+        errors, spreads = (
+            np.average((labels - x) ** 2, axis=0, weights=sample_weight) for x in (predicted, mean)
         )
-        return float(1 - error / spread) if spread else float(error == 0)
+        pairs = zip(errors, spreads, strict=True)
+        return float(
+            np.mean([1 - error / spread if spread else error == 0 for error, spread in pairs])
+        )
+
+
+class Ranker(Estimator):
+    """Gradient-boosted trees that order the rows of each query. `fit` needs `qid`."""
+
+    _estimator_type = "ranker"
+
+    def predict(self, X: Any, *, offset: Any = None) -> NDArray[np.float64]:
+        """Each row's score. Within a query, a higher one ranks first."""
+        return self._values(X, offset)
+
+    def score(
+        self, X: Any, y: Any, sample_weight: Any = None, *, qid: Any = None, offset: Any = None
+    ) -> float:
+        """The mean over the queries of the objective's own metric: NDCG, or MAP for rank:map."""
+        data = self._dataset(X, y, sample_weight, offset, qid, names=self._fitted().feature_names)
+        metrics = [] if isinstance(self.objective, str | None) else ["ndcg@32"]
+        return _native.evaluate(self.model_._native, data, metrics)[0][1]

@@ -1,16 +1,29 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gbt._custom import Adapter, Metric
 from gbt._data import Dataset, Table
 
 _Path: TypeAlias = str | PathLike[str]
-_Settings: TypeAlias = list[tuple[str, str | list[str]]]
-_OnRound: TypeAlias = Callable[[int, list[tuple[str, str, float]]], bool]
-_Trained: TypeAlias = tuple[Model, list[tuple[str, str, list[float]]], int | None, list[str]]
+
+class Job(TypedDict):
+    settings: list[tuple[str, Any]]
+    loss: Adapter | None
+    metrics: list[str | Metric]
+    init_model: Model | None
+    on_round: Callable[[int, list[tuple[str, str, float]]], bool] | None
+    folds: int | None
+
+class Trained(TypedDict):
+    models: list[Model]
+    curves: list[tuple[str, str, list[float]]]
+    scores: list[tuple[str, float, float, list[float]]]
+    test_rows: list[list[int]]
+    notes: list[str]
 
 version: str
 
@@ -30,18 +43,6 @@ class Model:
     def importance(self, kind: str) -> NDArray[np.float64]: ...
 
 def check_names(names: list[str]) -> None: ...
-def train(
-    settings: _Settings,
-    data: Dataset,
-    classify: bool,
-    target: str | None,
-    valid: list[Dataset],
-    on_round: _OnRound | None,
-) -> _Trained: ...
-def train_files(
-    settings: _Settings,
-    path: _Path,
-    columns: tuple[str | None, str | None, list[str]],
-    valid: list[_Path],
-    on_round: _OnRound | None,
-) -> _Trained: ...
+def evaluate(model: Model, data: Dataset, metrics: list[str]) -> list[tuple[str, float]]: ...
+def train(job: Job, data: Dataset, task: str, valid: list[Dataset]) -> Trained: ...
+def train_files(job: Job, path: _Path, columns: dict[str, Any], valid: list[_Path]) -> Trained: ...

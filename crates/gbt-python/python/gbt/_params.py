@@ -1,13 +1,15 @@
 # Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from gbt import _native
+from gbt._custom import Metrics, Objective
 
 NAMES = (
     "preset",
     "objective",
+    "booster",
     "n_estimators",
     "learning_rate",
     "max_depth",
@@ -20,9 +22,13 @@ NAMES = (
     "reg_alpha",
     "max_delta_step",
     "subsample",
+    "sampling_method",
+    "num_parallel_tree",
     "colsample_bytree",
     "colsample_bylevel",
     "colsample_bynode",
+    "monotone_constraints",
+    "interaction_constraints",
     "tree_method",
     "max_bin",
     "sketch_eps",
@@ -32,8 +38,22 @@ NAMES = (
     "cat_lambda",
     "min_category_samples",
     "missing",
+    "scale_pos_weight",
+    "class_weight",
+    "quantile_alpha",
+    "huber_slope",
+    "tweedie_variance_power",
+    "aft_loss_distribution",
+    "aft_loss_distribution_scale",
+    "lambdarank_num_pair_per_sample",
+    "ndcg_exp_gain",
+    "rate_drop",
+    "skip_drop",
+    "one_drop",
+    "normalize_type",
     "eval_metric",
     "early_stopping_rounds",
+    "validation_fraction",
     "random_state",
     "n_jobs",
 )
@@ -44,7 +64,8 @@ class Parameters:
         self,
         *,
         preset: Literal["auto", "xgboost"] | None = None,
-        objective: str | None = None,
+        objective: str | Objective | None = None,
+        booster: Literal["gbtree", "dart"] | None = None,
         n_estimators: int | None = None,
         learning_rate: float | None = None,
         max_depth: int | None = None,
@@ -57,9 +78,13 @@ class Parameters:
         reg_alpha: float | None = None,
         max_delta_step: float | None = None,
         subsample: float | None = None,
+        sampling_method: Literal["uniform", "gradient_based"] | None = None,
+        num_parallel_tree: int | None = None,
         colsample_bytree: float | None = None,
         colsample_bylevel: float | None = None,
         colsample_bynode: float | None = None,
+        monotone_constraints: str | Sequence[int] | Mapping[Any, float] | None = None,
+        interaction_constraints: str | Sequence[Sequence[str | int]] | None = None,
         tree_method: Literal["hist", "exact", "approx", "approx_local"] | None = None,
         max_bin: int | None = None,
         sketch_eps: float | None = None,
@@ -69,8 +94,22 @@ class Parameters:
         cat_lambda: float | None = None,
         min_category_samples: int | None = None,
         missing: float | None = None,
-        eval_metric: str | Sequence[str | int] | None = None,
+        scale_pos_weight: float | None = None,
+        class_weight: str | Sequence[int] | Mapping[Any, float] | None = None,
+        quantile_alpha: float | Sequence[float] | None = None,
+        huber_slope: float | None = None,
+        tweedie_variance_power: float | None = None,
+        aft_loss_distribution: Literal["normal", "logistic", "extreme"] | None = None,
+        aft_loss_distribution_scale: float | None = None,
+        lambdarank_num_pair_per_sample: int | None = None,
+        ndcg_exp_gain: bool | None = None,
+        rate_drop: float | None = None,
+        skip_drop: float | None = None,
+        one_drop: bool | None = None,
+        normalize_type: Literal["tree", "forest"] | None = None,
+        eval_metric: Metrics | None = None,
         early_stopping_rounds: int | None = None,
+        validation_fraction: float | None = None,
         random_state: int | None = None,
         n_jobs: int | None = None,
         **aliases: Any,
@@ -83,14 +122,18 @@ class Parameters:
             Where unset parameters get their values: gbt's own choices, or XGBoost's defaults.
             Default: auto.
         objective : name
-            The loss: reg:squarederror, reg:logistic, binary:logistic, binary:hinge, multi:softprob
-            or multi:softmax. With auto it follows from the target. Default: auto.
+            The loss, such as reg:squarederror, reg:quantileerror, count:poisson, binary:logistic,
+            multi:softprob, rank:ndcg or survival:cox. With auto it follows from the target.
+            Default: auto.
+        booster : gbtree or dart
+            Plain gradient boosting, or DART, which drops some earlier trees in each round. Default:
+            gbtree.
         n_estimators : whole number, at least 0 and at most 100000000
-            The number of boosting rounds. Default: 300, or 15 / learning_rate if that is set; with
-            the xgboost preset, 100.
+            The number of boosting rounds. From an initial model, the number to add. Default: 300,
+            or 15 / learning_rate if that is set; with the xgboost preset, 100.
         learning_rate : number, above 0 and at most 100
-            The factor on each tree's values. Default: 15 / n_estimators, from 0.01 to 0.3; with the
-            xgboost preset, 0.3.
+            The factor on each tree's values. Default: 15 / n_estimators, from 0.01 to 0.3, or 1 for
+            a single forest; with the xgboost preset, 0.3.
         max_depth : whole number
             The most splits from a root to a leaf, or 0 for no limit. Default: 0, or 6 if depthwise
             is asked for; with the xgboost preset, 6.
@@ -101,7 +144,8 @@ class Parameters:
             Which node is split next: the shallowest, or the one with the highest gain. Default:
             lossguide; with the xgboost preset, depthwise.
         min_child_weight : number, at least 0
-            The least sum of Hessians in a leaf. Default: 0.001; with the xgboost preset, 1.
+            The least sum of Hessians in a leaf. Default: 0.001 of a typical row's; with the xgboost
+            preset, 1.
         min_child_samples : whole number
             The fewest rows in a leaf. Default: 1 to 20 by the rows, or 1 if a few labels are
             extreme; with the xgboost preset, 1.
@@ -109,14 +153,22 @@ class Parameters:
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.
         reg_lambda : number, at least 0
-            The L2 penalty on leaf values. Default: 0.03; with the xgboost preset, 1.
+            The L2 penalty on leaf values. Default: 0.03 of a typical row's Hessian; with the
+            xgboost preset, 1.
         reg_alpha : number, at least 0
             The L1 penalty on leaf values. Default: 0.
         max_delta_step : number, at least 0
-            The limit on a leaf's value before shrinkage, or 0 for none. Default: 10 for classes,
-            else 0; with the xgboost preset, 0.
+            The limit on a leaf's value before shrinkage, or 0 for none. For count:poisson the
+            xgboost preset has 0.7. Default: 10 for classes, 1 for a log link, else 0; with the
+            xgboost preset, 0.
         subsample : number, above 0 and at most 1
-            The chance that a row takes part in a tree. Default: 1.
+            The chance that a row takes part in a tree. Default: 1, or 0.632 in a forest; with the
+            xgboost preset, 1.
+        sampling_method : uniform or gradient_based
+            Whether rows have equal chances, or higher ones the larger their gradients, with weights
+            that keep the sums unbiased. Default: uniform.
+        num_parallel_tree : whole number, at least 1 and at most 1000000
+            The number of trees that each round averages, as a random forest does. Default: 1.
         colsample_bytree : number, above 0 and at most 1
             The share of the columns that a tree may use. Default: 1.
         colsample_bylevel : number, above 0 and at most 1
@@ -124,6 +176,13 @@ class Parameters:
         colsample_bynode : number, above 0 and at most 1
             The share of its level's columns that a node may use. Default: 0.5 but at least 4
             columns, or 1 if another share is set; with the xgboost preset, 1.
+        monotone_constraints : name=number list
+            For each column, 1 if predictions must not fall as it rises, -1 if they must not rise,
+            or 0: as name=sign for some columns, or as a sign for every column in turn. Default:
+            none.
+        interaction_constraints : list of lists
+            Groups of columns that may meet on a path from a root to a leaf. A column in no group
+            meets no other. Default: none.
         tree_method : hist or exact or approx or approx_local
             Which thresholds are tried: fixed bins, all, or Hessian-weighted quantiles that are
             proposed for each tree or for each node. Default: hist.
@@ -143,28 +202,63 @@ class Parameters:
             Otherwise fewer levels than this are set against the rest. Default: 8; with the xgboost
             preset, 64.
         cat_lambda : number, at least 0
-            What is added to reg_lambda to order those levels and score those splits. Default: 30.0;
-            with the xgboost preset, 0.
+            What is added to reg_lambda to order those levels and score those splits. Default: 30
+            typical rows' Hessians; with the xgboost preset, 0.
         min_category_samples : whole number
             A level with fewer training rows than this counts as missing. Default: 1 to 10 by the
             rows; with the xgboost preset, 1.
         missing : number
             A number that means missing, as NaN and null do. With 0, so does an absent sparse entry.
             Default: NaN.
+        scale_pos_weight : number, above 0
+            The factor on the training weight of the second of two classes. Default: 1.
+        class_weight : name=number list
+            Factors on the training weights of classes, as class=factor, or balanced to give all
+            classes the same total. Default: none.
+        quantile_alpha : one or more numbers, above 0 and below 1
+            The quantiles that reg:quantileerror predicts, ascending. Default: 0.5.
+        huber_slope : number, above 0
+            The residual at which reg:pseudohubererror turns from square to linear. Default: half
+            the labels' median distance from their median; with the xgboost preset, 1.
+        tweedie_variance_power : number, above 1 and below 2
+            The power of the mean that the variance follows in reg:tweedie. Default: 1.5.
+        aft_loss_distribution : normal or logistic or extreme
+            The distribution of the noise on the log time in survival:aft. Default: normal.
+        aft_loss_distribution_scale : number, above 0
+            The scale of that noise. Default: 1.
+        lambdarank_num_pair_per_sample : whole number, at least 1
+            A ranking loss compares each of this many top rows of a query with all the others.
+            Default: 32.
+        ndcg_exp_gain : true or false
+            Whether the gain of a label y in NDCG is 2^y - 1, and not y. Default: true.
+        rate_drop : number, at least 0 and at most 1
+            The chance that DART drops an earlier tree. Default: 0.1; with the xgboost preset, 0.
+        skip_drop : number, at least 0 and at most 1
+            The chance that a round of DART drops none. Default: 0.5; with the xgboost preset, 0.
+        one_drop : true or false
+            Whether any other round drops at least one. Default: false.
+        normalize_type : tree or forest
+            Whether DART's new trees weigh as much as one dropped tree, or as all of them. Default:
+            tree.
         eval_metric : list
-            What to report for validation sets: rmse, mae, logloss, mlogloss, error, merror or auc.
-            By default, the metric of the loss. Default: none.
+            What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or
+            ndcg@10. By default, the metric of the loss. Default: none.
         early_stopping_rounds : whole number
             Stop when the last metric of the last validation set has not improved for this many
             rounds, and keep the best round. 0 is off. Default: 0.
+        validation_fraction : number, at least 0 and below 1
+            The share of the rows to hold out as a validation set: stratified by class, and by group
+            or time if those are given. Early stopping without a validation set holds out 0.1.
+            Default: 0.
         random_state : whole number
-            The seed of row and column sampling. Default: 0.
+            The seed of sampling, and of splits for validation. Default: 0.
         n_jobs : whole number, at least -1 and at most 4096
             The number of threads, or 0 or -1 for all that the process may use. It never changes the
             model. Default: 0.
         """
         self.preset = preset
         self.objective = objective
+        self.booster = booster
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_depth = max_depth
@@ -177,9 +271,13 @@ class Parameters:
         self.reg_alpha = reg_alpha
         self.max_delta_step = max_delta_step
         self.subsample = subsample
+        self.sampling_method = sampling_method
+        self.num_parallel_tree = num_parallel_tree
         self.colsample_bytree = colsample_bytree
         self.colsample_bylevel = colsample_bylevel
         self.colsample_bynode = colsample_bynode
+        self.monotone_constraints = monotone_constraints
+        self.interaction_constraints = interaction_constraints
         self.tree_method = tree_method
         self.max_bin = max_bin
         self.sketch_eps = sketch_eps
@@ -189,8 +287,22 @@ class Parameters:
         self.cat_lambda = cat_lambda
         self.min_category_samples = min_category_samples
         self.missing = missing
+        self.scale_pos_weight = scale_pos_weight
+        self.class_weight = class_weight
+        self.quantile_alpha = quantile_alpha
+        self.huber_slope = huber_slope
+        self.tweedie_variance_power = tweedie_variance_power
+        self.aft_loss_distribution = aft_loss_distribution
+        self.aft_loss_distribution_scale = aft_loss_distribution_scale
+        self.lambdarank_num_pair_per_sample = lambdarank_num_pair_per_sample
+        self.ndcg_exp_gain = ndcg_exp_gain
+        self.rate_drop = rate_drop
+        self.skip_drop = skip_drop
+        self.one_drop = one_drop
+        self.normalize_type = normalize_type
         self.eval_metric = eval_metric
         self.early_stopping_rounds = early_stopping_rounds
+        self.validation_fraction = validation_fraction
         self.random_state = random_state
         self.n_jobs = n_jobs
         _native.check_names(list(aliases))

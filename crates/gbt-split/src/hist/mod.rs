@@ -225,7 +225,7 @@ impl SplitFinder for HistFinder {
         };
         let outcomes: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();
 
-        let mut best: Vec<_> = queries.iter().map(|query| Best::new(rule, query.sums)).collect();
+        let mut best: Vec<_> = queries.iter().map(|query| Best::new(rule, query)).collect();
         let mut kept = Vec::new();
         for outcome in outcomes.into_iter().flatten().flatten() {
             best[outcome.query].merge(outcome.best);

@@ -16,9 +16,9 @@ pub(super) fn best_split<'a>(
     panel: &Panel,
     histogram: &mut Histogram,
     rule: &'a GainRule,
-    query: &Query<'_>,
+    query: &Query<'a>,
 ) -> Best<'a> {
-    let mut best = Best::new(rule, query.sums);
+    let mut best = Best::new(rule, query);
     dispatch!(simd::level(), simd => {
         for slot in panel.slots.iter().filter(|slot| query.allows(slot.feature)) {
             search_slot(simd, &mut best, &features[slot.feature], slot, histogram);
@@ -64,17 +64,27 @@ fn search_flags<S: Simd>(
     let start = panel.flags_start;
     let mut cells =
         histogram.cells(start..start + panel.flags.len().next_multiple_of(CELL_ALIGNMENT));
-    let mut allowed_h = Vec::new();
-    if query.allowed.is_some() {
-        let flags = panel.flags.iter().zip(cells.h);
-        allowed_h.extend(flags.map(|(&flag, &h)| h * f64::from(query.allows(flag))));
-        allowed_h.resize(cells.h.len(), 0.0);
-        cells.h = &allowed_h;
+    let mut free_h = Vec::new();
+    if query.allowed.is_some() || !query.trends.is_empty() {
+        free_h.resize(cells.h.len(), 0.0);
+        for (cell, &flag) in panel.flags.iter().enumerate().filter(|(_, flag)| query.allows(**flag))
+        {
+            if query.trends.contains_key(&features[flag].column) {
+                search_flag(simd, best, &features[flag], cells.at(cell));
+            } else {
+                free_h[cell] = cells.h[cell];
+            }
+        }
+        cells.h = &free_h;
     }
-    let Some(found) = best.scanner(simd).singles(cells, Sums::default(), best.bar()) else {
-        return;
-    };
-    let (feature, others) = (&features[panel.flags[found.cell]], cells.at(found.cell));
+    if let Some(found) = best.scanner(simd, None).singles(cells, Sums::default(), best.bar()) {
+        search_flag(simd, best, &features[panel.flags[found.cell]], cells.at(found.cell));
+    }
+}
+
+/// `others` are the rows that are not in the flag's common bin.
+#[inline(always)]
+fn search_flag<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, others: Sums) {
     let mut both = [best.node - others, others];
     both.swap(0, feature.common_bin.into());
     let plane = |get: fn(&Sums) -> f64| -> [f64; CELL_ALIGNMENT] {
@@ -90,7 +100,9 @@ fn search_feature<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, cell
     let missing = feature.bins.missing_bin().map_or(Sums::default(), |bin| cells.at(bin));
     if feature.bins.is_categorical() {
         best.offer_levels(simd, feature.column, cells, feature.bins.present(), missing);
-    } else if let Some(found) = best.scanner(simd).prefixes(cells, missing, best.bar()) {
+    } else if let Some(found) =
+        best.scanner(simd, Some(feature.column)).prefixes(cells, missing, best.bar())
+    {
         // The scan reaches the missing bin too, but by then no rows are left for the right.
         offer_threshold(best, feature, cells, missing, found, cells.prefix(simd, found.cell + 1));
     }
@@ -109,10 +121,10 @@ fn offer_threshold(
     let missing_left = if unlearned { best.is_heavier(left) } else { found.missing_left };
     let above = &cells.h[found.cell + 1..feature.bins.present()];
     let cut = match (above.iter().position(|&h| h > 0.0), best.rule.ties) {
-        (None, Ties::Balanced) => None,
+        (None, _) if best.ties_beside_missing(feature.column) == Ties::Balanced => None,
         (Some(empty), Ties::Balanced) => Some(found.cell + empty / 2),
         (Some(empty), Ties::XGBoost) if found.missing_left => Some(found.cell + empty),
-        (_, Ties::XGBoost) => Some(found.cell),
+        _ => Some(found.cell),
     };
     let threshold = cut.and_then(|cut| feature.bins.cuts().get(cut).copied());
     let condition = Condition::AtMost(threshold.unwrap_or(f64::INFINITY));

@@ -164,8 +164,7 @@ impl SplitFinder for SortedFinder {
         let mut asked = vec![None; self.rows.nodes.len()];
         queries.iter().enumerate().for_each(|(at, query)| asked[query.node] = Some(at));
         let pass = Pass { rows: &self.rows, queries, asked, parts: self.parts };
-        let nothing_yet =
-            || queries.iter().map(|query| Best::new(rule, query.sums)).collect::<Vec<_>>();
+        let nothing_yet = || queries.iter().map(|query| Best::new(rule, query)).collect::<Vec<_>>();
 
         // Columns differ greatly in size, so each thread takes a few at a time until none is left.
         let threads = rayon::current_num_threads().min(self.columns.len());

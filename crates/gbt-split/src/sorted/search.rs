@@ -68,7 +68,8 @@ impl<'a> View<'a> {
         }
         // Of equal scores, a downward scan meets the highest threshold first.
         let downward = [!self.scans_up(), true].map(|down| down && best.rule.ties == Ties::XGBoost);
-        let mut sweep = Sweep::new(best, self.rows, self.missing, downward, batch);
+        let mut sweep =
+            Sweep::new(best, self.column.about.column, self.rows, self.missing, downward, batch);
         let parts =
             parts.filter(|&parts| parts < self.present.len().min(self.column.values.len() - 1));
         let ruler = parts.map(|parts| Ruler::new(self.present_sums.h, parts));
@@ -141,15 +142,16 @@ impl<'a> View<'a> {
         let under = |t: f32| f64::from(t.next_down());
         let beyond =
             |value: f64, sign: f32| under(value as f32 + sign * (value.abs() as f32 + 1e-6));
+        let just_beyond = best.ties_beside_missing(self.column.about.column) == Ties::XGBoost;
         let threshold = match self.neighbours(rank) {
             (Some(low), Some(high)) => Some(under((low as f32 + high as f32) * 0.5))
                 .filter(|threshold| as_xgboost && (low..high).contains(threshold))
                 .unwrap_or_else(|| between(low, high)),
-            (Some(only), None) if as_xgboost && !self.scans_up() && beyond(only, -1.0) < only => {
+            (Some(only), None) if just_beyond && !self.scans_up() && beyond(only, -1.0) < only => {
                 (missing_left, left) = (true, self.missing);
                 beyond(only, -1.0)
             }
-            (Some(highest), None) if as_xgboost => beyond(highest, 1.0).max(highest),
+            (Some(highest), None) if just_beyond => beyond(highest, 1.0).max(highest),
             (_, _) => {
                 (missing_left, left) = (false, best.node - self.missing);
                 f64::INFINITY

@@ -46,6 +46,7 @@ pub(super) struct Winner {
 
 pub(super) struct Sweep<'a> {
     best: &'a Best<'a>,
+    column: usize,
     rows: &'a Rows,
     missing: Sums,
     highest_wins: [bool; 2],
@@ -59,6 +60,7 @@ pub(super) struct Sweep<'a> {
 impl<'a> Sweep<'a> {
     pub fn new(
         best: &'a Best<'a>,
+        column: usize,
         rows: &'a Rows,
         missing: Sums,
         highest_wins: [bool; 2],
@@ -66,6 +68,7 @@ impl<'a> Sweep<'a> {
     ) -> Self {
         Self {
             best,
+            column,
             rows,
             missing,
             highest_wins,
@@ -212,7 +215,10 @@ impl<'a> Sweep<'a> {
             self.before = cells.total(simd);
         }
 
-        let scanner = Scanner { highest_wins: self.highest_wins, ..self.best.scanner(simd) };
+        let scanner = Scanner {
+            highest_wins: self.highest_wins,
+            ..self.best.scanner(simd, Some(self.column))
+        };
         let bar = self.winner.map_or(self.best.bar(), |winner| winner.score);
         let Some(found) = scanner.ranked_prefixes(cells, ranks, self.missing, bar) else { return };
         let wins = |old: Winner| match (found.score, !found.missing_left)

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{GainRule, Sums};
+use crate::{Bounds, GainRule, Sums, Trend};
 
 /// The sums of a run of cells, a plane each. The length is a whole number of vectors, and `rows` is
 /// empty if rows are not counted.
@@ -62,6 +62,8 @@ pub(crate) struct Scanner<'a, S> {
     pub simd: S,
     pub rule: &'a GainRule,
     pub node: Sums,
+    pub bounds: Bounds,
+    pub trend: Option<Trend>,
     /// With missing values on the right and on the left, whether ties go to the highest cell instead.
     pub highest_wins: [bool; 2],
 }
@@ -91,6 +93,11 @@ impl<S: Simd> Scanner<'_, S> {
         self.choose::<RANKED_PREFIXES>(cells, ranks, missing, bar)
     }
 
+    #[inline(always)]
+    fn is_constrained(self) -> bool {
+        self.trend.is_some() || self.bounds != Bounds::NONE
+    }
+
     /// Picks the copy of the scan that does no more than this rule and these cells need.
     #[inline(always)]
     fn choose<const KIND: u8>(
@@ -100,9 +107,10 @@ impl<S: Simd> Scanner<'_, S> {
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
+        let is_plain = self.rule.is_plain() && !self.is_constrained();
         macro_rules! copies {
             ($($plain:literal $counted:literal $sides:literal),*) => {
-                match (self.rule.is_plain(), !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
+                match (is_plain, !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
                     $(($plain, $counted, $sides) => self.simd.vectorize(
                         #[inline(always)]
                         || self.scan::<KIND, $plain, $counted, $sides>(cells, ranks, missing, bar),
@@ -127,14 +135,15 @@ impl<S: Simd> Scanner<'_, S> {
         let zero = S::f64s::splat(simd, 0.0);
         let node: Sums<S::f64s> = self.node.splat(simd);
         let missing: Sums<S::f64s> = missing.splat(simd);
-        let (least, mut bar) = (self.rule.least_child(), bar.max(1e-300));
+        let (least, mut bar) = (self.rule.least_child(), bar);
         let mut before = Sums { g: zero, h: zero, rows: zero };
         // Few candidates come near the best so far, and the others are spared a division.
         let near = 1.0 - 8.0 * f64::EPSILON;
         let mut nearly_best = S::f64s::splat(simd, bar * near);
-        let mut best = [(zero, zero); 2];
+        let mut best = [(zero + f64::NEG_INFINITY, zero); 2];
         // Shifting in a known zero compiles to `vexpandpd`, which on AMD waits for its last result.
         let fill = std::hint::black_box(0.0);
+        let constrained = self.is_constrained();
 
         let planes = cells.g.chunks_exact(lanes).zip(cells.h.chunks_exact(lanes));
         for ((g, h), first) in planes.zip((0..).step_by(lanes)) {
@@ -176,7 +185,15 @@ impl<S: Simd> Scanner<'_, S> {
                         open &= S::u64s::from_fn(simd, |lane| (ours[lane] ^ next[lane]).into())
                             .simd_ne(0);
                     }
-                    let score = top / bottom;
+                    let mut score = top / bottom;
+                    if !PLAIN && constrained {
+                        // Constraints only lower a score, so those left out above still cannot win.
+                        let (left_value, left_score) = self.rule.held::<S, _>(left, self.bounds);
+                        let (right_value, right_score) = self.rule.held::<S, _>(right, self.bounds);
+                        score = score.min(left_score + right_score);
+                        let rise = (right_value - left_value) * self.trend.map_or(0.0, Trend::sign);
+                        open &= rise.simd_ge(0.0) | (node.h - present.h).simd_eq(missing.h);
+                    }
                     open &= if self.highest_wins[side] {
                         score.simd_ge(*best_score)
                     } else {
@@ -235,61 +252,4 @@ fn running_sum<S: Simd>(mut lanes: S::f64s, before: &mut S::f64s, zero: f64) -> 
 }
 
 #[cfg(test)]
-mod tests {
-    use fearless_simd::dispatch;
-    use gbt_kernel::{Key, simd};
-
-    use super::*;
-
-    fn plain_scan(rule: &GainRule, node: Sums, lefts: &[Sums], missing: Sums) -> Option<Found> {
-        let mut best: Option<Found> = None;
-        for (missing_left, extra) in [(false, Sums::default()), (true, missing)] {
-            for (cell, &left) in lefts.iter().enumerate() {
-                let (left, right) = (left + extra, node - left - extra);
-                let score = rule.score(left) + rule.score(right);
-                let bar = best.map_or(0.0, |best| best.score * (1.0 + 1e-14));
-                if rule.fills(left, 1) && rule.fills(right, 1) && score > bar {
-                    best = Some(Found { score, cell, missing_left });
-                }
-            }
-        }
-        best
-    }
-
-    #[test]
-    fn every_copy_of_the_scan_agrees_with_a_plain_one() {
-        for seed in 0..400 {
-            let draw = |at: usize, bound| Key::new(seed).child(at as u64).below(bound) as f64;
-            let rule = GainRule {
-                alpha: 3.0 * draw(1000, 2),
-                min_child_rows: 1 + 3 * draw(1001, 2) as usize,
-                min_child_weight: 9.0 * draw(1002, 3),
-                ..GainRule::default()
-            };
-            let cell = |at| {
-                let rows = draw(at, 3);
-                let (g, h) = (rows * (draw(at + 100, 41) - 20.0), rows * (1.0 + draw(at + 200, 9)));
-                Sums { g, h, rows: rows * f64::from(rule.counts_rows()) }
-            };
-            let (singles, missing): (Vec<Sums>, _) = ((0..24).map(cell).collect(), cell(24));
-            let prefixes: Vec<Sums> =
-                (1..=24).map(|n| singles[..n].iter().copied().sum()).collect();
-            let node = prefixes[23] + missing;
-            let plane = |get: fn(&Sums) -> f64| singles.iter().map(get).collect::<Vec<f64>>();
-            let (g, h, rows) = (plane(|s| s.g), plane(|s| s.h), plane(|s| s.rows));
-            let cells = Cells { g: &g, h: &h, rows: if rule.counts_rows() { &rows } else { &[] } };
-            let by_level: Vec<_> = simd::levels()
-                .map(|level| dispatch!(level, simd => {
-                    let scanner = Scanner { simd, rule: &rule, node, highest_wins: [false; 2] };
-                    [scanner.prefixes(cells, missing, 0.0), scanner.singles(cells, missing, 0.0)]
-                }))
-                .collect();
-            assert!(by_level.iter().all(|found| *found == by_level[0]));
-            for (found, lefts) in by_level[0].iter().zip([&prefixes, &singles]) {
-                let place =
-                    |found: Option<Found>| found.map(|found| (found.cell, found.missing_left));
-                assert_eq!(place(*found), place(plain_scan(&rule, node, lefts, missing)), "{seed}");
-            }
-        }
-    }
-}
+mod tests;

@@ -1,0 +1,90 @@
+//! Which parameters a run reads. Setting any other is an error, and the model records none.
+
+use std::collections::BTreeMap;
+
+use super::{Booster, Params, SamplingMethod, Settings, TreeMethod, refusal};
+use crate::{Error, Value};
+
+impl Settings {
+    /// Why this run would ignore a parameter, if it would.
+    fn ignores(&self, name: &str) -> Option<String> {
+        let unless = |is_used: bool, reason: &str| (!is_used).then(|| reason.to_owned());
+        let unless_loss = |loss: &str, metric: &str| {
+            let is_used = self.objective.starts_with(loss)
+                || self.eval_metric.iter().any(|name| name.to_lowercase().starts_with(metric));
+            unless(is_used, &format!("needs the objective {loss}, but that is {}", self.objective))
+        };
+        match name {
+            "sketch_eps" => unless(
+                matches!(self.tree_method, TreeMethod::Approx | TreeMethod::ApproxLocal),
+                "needs the tree_method approx or approx_local",
+            ),
+            "max_bin" if self.tree_method == TreeMethod::Exact => {
+                Some("means nothing to the tree_method exact, which has no bins".into())
+            }
+            "max_bin" => unless(
+                self.sketch_eps == 0.0,
+                "and `sketch_eps` both set the number of candidates; give only one",
+            ),
+            "sampling_method" => unless(
+                self.subsample < 1.0 || self.sampling_method == SamplingMethod::Uniform,
+                "needs a `subsample` below 1",
+            ),
+            "rate_drop" | "skip_drop" | "one_drop" | "normalize_type" => {
+                unless(self.booster == Booster::Dart, "needs the booster dart")
+            }
+            "quantile_alpha" => unless_loss("reg:quantileerror", "quantile"),
+            "huber_slope" => unless_loss("reg:pseudohubererror", "mphe"),
+            "tweedie_variance_power" => unless_loss("reg:tweedie", "tweedie"),
+            "aft_loss_distribution" | "aft_loss_distribution_scale" => {
+                unless_loss("survival:aft", "aft")
+            }
+            "ndcg_exp_gain" => unless_loss("rank:", "ndcg"),
+            "lambdarank_num_pair_per_sample" => {
+                unless(self.objective.starts_with("rank:"), "needs a ranking objective")
+            }
+            _ => None,
+        }
+    }
+
+    /// Refuses a parameter that the user set but that would be ignored, and values that do not fit
+    /// each other.
+    pub(crate) fn check(&self, user: &Params) -> Result<(), Error> {
+        let is_unset = |name: &&str| *name == "sketch_eps" && self.sketch_eps == 0.0;
+        for name in user.given().filter(|name| !is_unset(name)) {
+            if let Some(reason) = self.ignores(name) {
+                return Err(Error::Parameter(format!("`{name}` {reason}")));
+            }
+        }
+        if self.quantile_alpha.is_empty() || !self.quantile_alpha.is_sorted_by(|a, b| a < b) {
+            let levels = format!("{:?}", self.quantile_alpha);
+            return Err(refusal(
+                "quantile_alpha",
+                &levels,
+                "one or more numbers in ascending order",
+            ));
+        }
+        Ok(())
+    }
+
+    /// What the model keeps: the values that give the same trees again, without validation sets.
+    pub(crate) fn recorded(&self) -> BTreeMap<String, Value> {
+        let without_metrics = Self { eval_metric: Vec::new(), ..self.clone() };
+        let is_kept = |name: &str| match name {
+            "n_jobs" | "eval_metric" | "early_stopping_rounds" => false,
+            "missing" => !self.missing.is_nan(),
+            _ => without_metrics.ignores(name).is_none(),
+        };
+        let kept = self.values().into_iter().filter(|(name, _)| is_kept(name));
+        kept.map(|(name, value)| (name.into(), value)).collect()
+    }
+}
+
+impl Params {
+    /// The parameters that a model recorded.
+    pub(crate) fn recorded_in(params: &BTreeMap<String, Value>) -> Result<Self, Error> {
+        let mut read = Self::new();
+        read.set_all(params.iter().map(|(name, value)| (name.as_str(), value.clone())))?;
+        Ok(read)
+    }
+}

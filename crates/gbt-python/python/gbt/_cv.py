@@ -1,0 +1,75 @@
+"""Cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbt import _native, _training
+from gbt._estimators import Estimator
+from gbt._model import Model, Path
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """The results of `gbt.cv`. The dictionaries are by metric."""
+
+    mean: dict[str, float]
+    """The mean over the folds."""
+    std: dict[str, float]
+    """The standard deviation over the folds."""
+    rounds: int
+    """The rounds of the folds' models. With early stopping, the number with the best mean."""
+    folds: dict[str, list[float]] = field(repr=False)
+    """The value in each fold."""
+    curves: dict[str, list[float]] = field(repr=False)
+    """The mean after each round."""
+    models: list[Model] = field(repr=False)
+    """Each fold's model."""
+    test_rows: list[NDArray[np.intp]] = field(repr=False)
+    """The positions of the rows that each was scored on."""
+
+
+def cv(
+    source: Estimator | Path,
+    X: Any = None,
+    y: Any = None,
+    *,
+    folds: int = 5,
+    init_model: Any = None,
+    verbose: bool | int = False,
+    callbacks: Sequence[_training.Callback] = (),
+    **more: Any,
+) -> CrossValidation:
+    """Train on all but one of `folds` parts and score that part, for each in turn.
+
+    `cv(estimator, X, y)` takes `sample_weight`, `offset`, `qid`, `groups` and `time`, as `fit`
+    does. `cv(path, target=...)` takes the names of columns and the parameters, as `train` does.
+
+    Classes keep their shares, and a group stays in one part. With times there is one more part,
+    and each model trains only on earlier ones. Early stopping follows the mean of the folds.
+    """
+    if isinstance(source, Estimator):
+        job = source._job(init_model, verbose, callbacks, folds)
+        trained = _native.train(job, source._dataset(X, y, **more), source._estimator_type, [])
+    elif isinstance(source, str | PathLike) and X is None and y is None:
+        roles = ("target", "weight", "offset", "group", "time", "ignore")
+        columns = _training.columns(**{role: more.pop(role) for role in roles if role in more})
+        job = _training.job(more, init_model, verbose, callbacks, folds=folds)
+        trained = _native.train_files(job, source, columns, [])
+    else:
+        raise TypeError("call cv(estimator, X, y) or cv(path, target=...)")
+    _training.warn(trained["notes"])
+    scores, models = trained["scores"], list(map(Model, trained["models"]))
+    return CrossValidation(
+        mean={metric: mean for metric, mean, _, _ in scores},
+        std={metric: std for metric, _, std, _ in scores},
+        rounds=models[0].n_rounds,
+        folds={metric: values for metric, _, _, values in scores},
+        curves={metric: values for _, metric, values in trained["curves"]},
+        models=models,
+        test_rows=[np.array(rows, np.intp) for rows in trained["test_rows"]],
+    )

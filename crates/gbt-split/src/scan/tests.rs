@@ -1,0 +1,54 @@
+use fearless_simd::dispatch;
+use gbt_kernel::{Key, simd};
+
+use super::*;
+
+fn plain_scan(rule: &GainRule, node: Sums, lefts: &[Sums], missing: Sums) -> Option<Found> {
+    let mut best: Option<Found> = None;
+    for (missing_left, extra) in [(false, Sums::default()), (true, missing)] {
+        for (cell, &left) in lefts.iter().enumerate() {
+            let (left, right) = (left + extra, node - left - extra);
+            let score = rule.score(left) + rule.score(right);
+            let bar = best.map_or(0.0, |best| best.score * (1.0 + 1e-14));
+            if rule.fills(left, 1) && rule.fills(right, 1) && score > bar {
+                best = Some(Found { score, cell, missing_left });
+            }
+        }
+    }
+    best
+}
+
+#[test]
+fn every_copy_of_the_scan_agrees_with_a_plain_one() {
+    for seed in 0..400 {
+        let draw = |at: usize, bound| Key::new(seed).child(at as u64).below(bound) as f64;
+        let rule = GainRule {
+            alpha: 3.0 * draw(1000, 2),
+            min_child_rows: 1 + 3 * draw(1001, 2) as usize,
+            min_child_weight: 9.0 * draw(1002, 3),
+            ..GainRule::default()
+        };
+        let cell = |at| {
+            let rows = draw(at, 3);
+            let (g, h) = (rows * (draw(at + 100, 41) - 20.0), rows * (1.0 + draw(at + 200, 9)));
+            Sums { g, h, rows: rows * f64::from(rule.counts_rows()) }
+        };
+        let (singles, missing): (Vec<Sums>, _) = ((0..24).map(cell).collect(), cell(24));
+        let prefixes: Vec<Sums> = (1..=24).map(|n| singles[..n].iter().copied().sum()).collect();
+        let node = prefixes[23] + missing;
+        let plane = |get: fn(&Sums) -> f64| singles.iter().map(get).collect::<Vec<f64>>();
+        let (g, h, rows) = (plane(|s| s.g), plane(|s| s.h), plane(|s| s.rows));
+        let cells = Cells { g: &g, h: &h, rows: if rule.counts_rows() { &rows } else { &[] } };
+        let by_level: Vec<_> = simd::levels()
+                .map(|level| dispatch!(level, simd => {
+                    let scanner = Scanner { simd, rule: &rule, node, bounds: Bounds::NONE, trend: None, highest_wins: [false; 2] };
+                    [scanner.prefixes(cells, missing, 0.0), scanner.singles(cells, missing, 0.0)]
+                }))
+                .collect();
+        assert!(by_level.iter().all(|found| *found == by_level[0]));
+        for (found, lefts) in by_level[0].iter().zip([&prefixes, &singles]) {
+            let place = |found: Option<Found>| found.map(|found| (found.cell, found.missing_left));
+            assert_eq!(place(*found), place(plain_scan(&rule, node, lefts, missing)), "{seed}");
+        }
+    }
+}

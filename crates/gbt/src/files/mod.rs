@@ -1,0 +1,216 @@
+mod roles;
+mod train;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use gbt_core::table::{Classes, Kind};
+use gbt_core::{Column, Error, Model, Params, Predict, Table};
+use gbt_io::{Columns, EmptyRows, Frame, ReadOptions};
+
+pub use self::roles::Roles;
+use self::roles::{content, require};
+
+/// Why a file could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// It could not be read.
+    #[error(transparent)]
+    Read(#[from] gbt_io::Error),
+
+    /// What it holds does not suit the job.
+    #[error("{place}: {problem}")]
+    Content {
+        /// The file and, where one is at fault, the line and the column.
+        place: String,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// The fault is not in a file.
+    #[error(transparent)]
+    Other(#[from] Error),
+}
+
+/// How to make data sets of files: which columns are not features, and how to read them.
+///
+/// A path is a CSV, TSV, LIBSVM or Parquet file, or a folder of them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Files {
+    /// The columns that are not features.
+    pub roles: Roles,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// How the text is read. Its `kinds` and `columns` are overridden.
+    pub read: ReadOptions,
+}
+
+impl Files {
+    /// Files with no target named yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names a column of labels.
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.roles.targets.push(name.into());
+        self
+    }
+
+    /// Names the column of row weights.
+    pub fn weight(mut self, name: impl Into<String>) -> Self {
+        self.roles.weight = Some(name.into());
+        self
+    }
+
+    /// Names a column of offsets.
+    pub fn offset(mut self, name: impl Into<String>) -> Self {
+        self.roles.offsets.push(name.into());
+        self
+    }
+
+    /// Names the column of groups or queries.
+    pub fn group(mut self, name: impl Into<String>) -> Self {
+        self.roles.group = Some(name.into());
+        self
+    }
+
+    /// Names the column of times by which rows are split for validation.
+    pub fn time(mut self, name: impl Into<String>) -> Self {
+        self.roles.time = Some(name.into());
+        self
+    }
+
+    /// Leaves a column out.
+    pub fn ignore(mut self, name: impl Into<String>) -> Self {
+        self.ignore.push(name.into());
+        self
+    }
+
+    /// [`Model::predict`] for the rows at `path`. Columns match by name, and others are ignored.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or does not fit the model.
+    pub fn predict(&self, model: &Model, path: impl AsRef<Path>) -> Result<Vec<f64>, FileError> {
+        self.predict_with(model, path, Predict::new())
+    }
+
+    /// [`Model::predict_with`] for the rows at `path`, which also gives their offsets.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or does not fit the model.
+    pub fn predict_with(
+        &self,
+        model: &Model,
+        path: impl AsRef<Path>,
+        mut options: Predict<'_>,
+    ) -> Result<Vec<f64>, FileError> {
+        let (table, offsets) = self.features(model, &path, options.threads)?;
+        options.offsets.extend(offsets);
+        model.predict_with(&table, &options).map_err(|error| content(path.as_ref(), error))
+    }
+
+    /// The columns at `path` that `model` reads, and its offsets.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, or lacks one of them.
+    pub fn features(
+        &self,
+        model: &Model,
+        path: impl AsRef<Path>,
+        threads: Option<usize>,
+    ) -> Result<(Table<'static>, Vec<Column<'static>>), FileError> {
+        let (path, mut files) = (path.as_ref(), self.clone());
+        files.read.empty_rows.get_or_insert(EmptyRows::Refuse);
+        files.ignore.extend(self.roles.targets.iter().cloned());
+        let roles = Roles { offsets: self.roles_for(model).offsets, ..Roles::default() };
+        let mut frame = files.read_for(model, path, &roles, threads)?;
+        let offsets = roles.take_offsets(path, &mut frame)?;
+        Ok((frame.table, offsets))
+    }
+
+    /// [`evaluate`](crate::evaluate) on the rows at `path`.
+    ///
+    /// # Errors
+    ///
+    /// Fails as that does, or if the file cannot be read.
+    pub fn evaluate(
+        &self,
+        model: &Model,
+        path: impl AsRef<Path>,
+        params: &Params,
+    ) -> Result<Vec<(String, f64)>, FileError> {
+        let (path, mut roles) = (path.as_ref(), self.roles_for(model));
+        let frame = self.read_for(model, path, &roles, params.threads())?;
+        roles.time = None;
+        let (data, source) = roles.dataset(path, frame)?;
+        gbt_core::evaluate(model, &data, params).map_err(|error| source.blame(error))
+    }
+
+    /// Its own roles and, where it has none, those that the model was trained with.
+    fn roles_for(&self, model: &Model) -> Roles {
+        let (header, mut roles) = (model.header(), self.roles.clone());
+        for (ours, theirs) in
+            [(&mut roles.targets, &header.targets), (&mut roles.offsets, &header.offset_names)]
+        {
+            if ours.is_empty() {
+                ours.clone_from(theirs);
+            }
+        }
+        Roles { group: roles.group.or_else(|| header.group.clone()), ..roles }
+    }
+
+    /// Reads the model's columns, and those that have `roles`.
+    fn read_for(
+        &self,
+        model: &Model,
+        path: &Path,
+        roles: &Roles,
+        threads: Option<usize>,
+    ) -> Result<Frame, FileError> {
+        let schema = &model.header().schema;
+        let mut kinds = roles.kinds(&match &model.header().classes {
+            Some(Classes::Text(labels)) => Kind::Category(labels.clone().into()),
+            _ => Kind::Number,
+        });
+        // Codes that were made from a file's texts would not be the model's.
+        let kind = |at| {
+            if *schema.kind(at) == Kind::Code { Kind::Number } else { schema.kind(at).clone() }
+        };
+        let Some(names) = schema.names() else {
+            return self.read(path, kinds, Columns::Except(self.ignore.clone()), threads);
+        };
+        let is_taken = |&name: &&String| {
+            kinds.contains_key(name)
+                || self.ignore.contains(name)
+                || roles.time.as_ref() == Some(name)
+        };
+        if let Some(name) = names.iter().find(is_taken) {
+            let problem =
+                format!("the model reads `{name}`, so it cannot be ignored or have another role");
+            return Err(Error::Parameter(problem).into());
+        }
+        kinds.extend(names.iter().enumerate().map(|(at, name)| (name.clone(), kind(at))));
+        let columns = Columns::Only(kinds.keys().chain(&roles.time).cloned().collect());
+        let frame = self.read(path, kinds, columns, threads)?;
+        require(path, &frame.header, names)?;
+        Ok(frame)
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        kinds: HashMap<String, Kind>,
+        columns: Columns,
+        threads: Option<usize>,
+    ) -> Result<Frame, FileError> {
+        let options = ReadOptions { kinds, columns, ..self.read.clone() };
+        Ok(gbt_kernel::with_threads(threads, || gbt_io::read(path, &options))
+            .map_err(Error::from)??)
+    }
+}
