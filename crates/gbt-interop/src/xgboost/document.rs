@@ -40,18 +40,21 @@ pub struct Objective {
     pub name: String,
 }
 
+/// An unknown field here or in the ensemble could change predictions, as DART's weights do.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Booster {
     pub name: String,
     pub model: Option<Ensemble>,
     /// Up to 3.2, a DART booster wraps a plain one.
     pub gbtree: Option<Box<Booster>>,
+    /// DART's weights, which 3.4 moves into the ensemble.
     pub weight_drop: Option<Vec<Float>>,
 }
 
-/// Every field has a default, so that a linear booster is refused by its name.
+/// A linear booster's fields fit too, so that it is refused by its name.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Ensemble {
     pub gbtree_model_param: Option<EnsembleParam>,
     pub trees: Vec<Tree>,
@@ -59,6 +62,8 @@ pub struct Ensemble {
     pub iteration_indptr: Vec<usize>,
     pub weight_drop: Option<Vec<Float>>,
     pub cats: Categories,
+    pub weights: de::IgnoredAny,
+    pub boosted_rounds: de::IgnoredAny,
 }
 
 #[derive(Deserialize)]

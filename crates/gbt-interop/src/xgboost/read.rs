@@ -1,5 +1,7 @@
 //! XGBoost's document as a model.
 
+use std::ops::Range;
+
 use gbt_model::{Header, Model, Tree, Value};
 use gbt_objective::Link;
 
@@ -11,6 +13,9 @@ use crate::import::{CategoricalColumns, numbered_classes};
 
 /// A later major release may give the same fields another meaning.
 const LAST_MAJOR_VERSION: u32 = 3;
+
+/// These releases take a category's length in letters for its length in bytes.
+const CUTS_NAMES: Range<&[u32]> = &[3, 1]..&[3, 4];
 
 /// The most outputs that a file may claim without the trees to show for them.
 const MAX_BARE_OUTPUTS: usize = 1 << 16;
@@ -31,6 +36,9 @@ pub fn model(Document { learner, version }: Document) -> Result<Model, Refusal> 
         return Err(damaged!("it has `{name}` with no classes"));
     }
     let mut ensemble = ensemble(learner.gradient_booster)?;
+    if CUTS_NAMES.contains(&&version[..]) {
+        check_ascii(&ensemble.cats.enc)?;
+    }
     let mut columns = categorical_columns(width, &feature_types, &ensemble.cats.enc)?;
     let trees_per_round = trees_per_round(&ensemble, outputs)?;
     let trees = trees(&mut ensemble, outputs, &mut columns)?;
@@ -56,7 +64,9 @@ pub fn model(Document { learner, version }: Document) -> Result<Model, Refusal> 
 
 fn ensemble(booster: Booster) -> Result<Ensemble, Refusal> {
     match (booster.name.as_str(), booster.model, booster.gbtree) {
-        ("gbtree", Some(ensemble), None) => Ok(ensemble),
+        ("gbtree", Some(ensemble), None) => {
+            Ok(Ensemble { weight_drop: ensemble.weight_drop.or(booster.weight_drop), ..ensemble })
+        }
         ("dart", None, Some(inner)) if booster.weight_drop.is_some() => {
             Ok(Ensemble { weight_drop: booster.weight_drop, ..ensemble(*inner)? })
         }
@@ -134,6 +144,16 @@ fn categorical_columns(
     }
     (0..types.len()).filter(|&at| types[at] == "c").for_each(|at| columns.add_unnamed(at));
     Ok(columns)
+}
+
+fn check_ascii(columns: &[Levels]) -> Result<(), Refusal> {
+    let is_cut =
+        |it: &Levels| it.r#type.is_none() && it.values.iter().any(|&byte| byte as u8 > 127);
+    columns.iter().position(is_cut).map_or(Ok(()), |column| {
+        Err(unsupported!(
+            "column {column} has categories outside ASCII, whose names XGBoost 3.1 to 3.3 cut short"
+        ))
+    })
 }
 
 fn level_names(Levels { r#type, offsets, values }: &Levels) -> Option<Vec<String>> {

@@ -1,5 +1,5 @@
 use gbt_model::{Importance, Output, Predict};
-use gbt_table::{SparseRows, Table};
+use gbt_table::{Kind, SparseRows, Table};
 
 use crate::{assert_edits_refused, edit, predict, read};
 
@@ -51,9 +51,33 @@ fn names_gains_covers_and_node_numbers_are_kept() {
 }
 
 #[test]
+fn darts_weights_count_wherever_a_release_puts_them() {
+    let (model, name) = ("\"model\": {", "\"name\": \"gbtree\"");
+    let wrapped = "\"name\": \"gbtree\"}, \"name\": \"dart\", \"weight_drop\": [0.5]";
+    let layouts: [&[_]; 3] = [
+        &[(model, "\"gbtree\": {\"model\": {"), (name, wrapped)],
+        &[(model, "\"weight_drop\": [0.5], \"model\": {")],
+        &[(model, "\"model\": {\"weight_drop\": [0.5],")],
+    ];
+    for changes in layouts {
+        assert_eq!(predict(&read(&edit(MODEL, changes)), &[[0.0, 0.0]]), [10.5]);
+    }
+}
+
+#[test]
+fn names_that_xgboost_cut_short_are_refused() {
+    let cats =
+        r#""cats": {"enc": [{"values": []}, {"offsets": [0, 2], "values": [-61, -87]}]}, "trees""#;
+    let text = edit(MODEL, &[("\"trees\"", cats), ("[2, 1, 4]", "[3, 4, 1]")]);
+    assert_eq!(*read(&text).header().schema.kind(1), Kind::Category(vec!["é".to_owned()].into()));
+    assert_edits_refused(&text, &[["[3, 4, 1]", "[3, 3, 0]", "column 1 has categories outside"]]);
+}
+
+#[test]
 fn what_gbt_cannot_reproduce_is_refused_by_name() {
     let cases = [
         ["\"gbtree\"", "\"gblinear\"", "gblinear"],
+        ["\"tree_info\"", "\"tree_scales\": [2], \"tree_info\"", "tree_scales"],
         ["reg:squarederror", "reg:novel", "reg:novel"],
         ["\"split_type\": [0,", "\"split_type\": [2,", "split_type 2"],
         ["[2, 1, 4]", "[4, 0, 0]", "XGBoost 4"],
