@@ -1,23 +1,28 @@
-//! The files that are made from the parameters' declaration.
+//! The files that are made from the parameters' declaration and from the C API.
 
 use gbt_core::params::{Kind, SPECS, Spec};
 use xshell::Shell;
 
-use crate::Result;
+use crate::{Result, c_api};
 
 const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
 
-fn files() -> [(&'static str, String); 2] {
-    [("docs/parameters.md", reference()), ("crates/gbt-python/python/gbt/_params.py", signature())]
+fn files(shell: &Shell) -> Result<[(&'static str, String); 3]> {
+    Ok([
+        ("docs/parameters.md", reference()),
+        ("crates/gbt-python/python/gbt/_params.py", signature()),
+        (c_api::HEADER, c_api::header(shell)?),
+    ])
 }
 
 pub fn write(shell: &Shell) -> Result {
-    Ok(files().into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
+    Ok(files(shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
 }
 
 pub fn check(shell: &Shell) -> Result {
-    match files().into_iter().find(|(path, text)| shell.read_file(path).ok().as_ref() != Some(text))
-    {
+    let is_stale =
+        |(path, text): &(&str, String)| shell.read_file(path).ok().as_ref() != Some(text);
+    match files(shell)?.into_iter().find(is_stale) {
         Some((path, _)) => Err(format!("{path} is stale: run `cargo xtask codegen`").into()),
         None => Ok(()),
     }

@@ -1,5 +1,6 @@
 //! The project's chores. Run them with `cargo xtask`.
 
+mod c_api;
 mod codegen;
 mod test;
 
@@ -11,9 +12,9 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage: cargo xtask <chore>
 
-  test      Run every lint and test, in Rust and Python
+  test      Run every lint and test, in Rust, C and Python
   bench     Compare the split finders; see `cargo xtask bench --help`
-  codegen   Rewrite the files that are made from the parameters' declaration";
+  codegen   Rewrite the files that are made from the parameters, and the C header";
 
 fn main() -> ExitCode {
     match run(&std::env::args().skip(1).collect::<Vec<_>>()) {

@@ -1,6 +1,6 @@
 use xshell::{Shell, cmd};
 
-use crate::{Result, codegen};
+use crate::{Result, c_api, codegen};
 
 const DOWNSTREAM: &str = "examples/downstream";
 const PYTHON_PACKAGE: &str = "crates/gbt-python";
@@ -11,6 +11,7 @@ pub fn run(shell: &Shell) -> Result {
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked --workspace --exclude gbt-python -- --nocapture").run()?;
     downstream(shell)?;
+    c_api::run_example(shell)?;
     // These come last, because they use the `gbt` command that the Rust tests built.
     python(shell)
 }

@@ -83,6 +83,9 @@ fn what_gbt_cannot_reproduce_is_refused_by_name() {
         ["[2, 1, 4]", "[4, 0, 0]", "XGBoost 4"],
     ];
     assert_edits_refused(MODEL, &cases);
+    let expectile = edit(MODEL, &[("reg:squarederror", "reg:expectileerror")]);
+    let several = ["\"num_target\": \"1\"", "\"num_target\": \"2\"", "several expectiles"];
+    assert_edits_refused(&expectile, &[several]);
 }
 
 #[test]
