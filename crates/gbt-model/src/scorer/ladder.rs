@@ -2,6 +2,7 @@
 
 use fearless_simd::{SimdFloatElement, prelude::*};
 use gbt_kernel::math::to_integer;
+use gbt_kernel::single;
 use gbt_table::Number;
 
 use super::rows::{RowSet, TILE_ROWS};
@@ -92,11 +93,7 @@ impl Ladder {
         ranks.iter_mut().fold(0, |below, rank| below + std::mem::replace(rank, below));
 
         doubles.resize(len + (1 << steps), f64::INFINITY);
-        let round_down = |&threshold: &f64| match threshold as f32 {
-            nearest if f64::from(nearest) > threshold => nearest.next_down(),
-            nearest => nearest,
-        };
-        let singles = doubles.iter().map(round_down).collect();
+        let singles = doubles.iter().copied().map(single::floor).collect();
         Self { len, doubles, singles, buckets, ranks, steps }
     }
 

@@ -3,6 +3,7 @@
 
 mod block;
 mod conditions;
+mod keys;
 mod ladder;
 mod rows;
 mod tile;
@@ -199,8 +200,8 @@ impl<'a> Scorer<'a> {
         let Some(walker) = self.walker() else {
             return self.range().for_each(|tree| visit(tree, self.trees[tree].find_leaf(&read)));
         };
-        walker.load(self.level, read, keys);
-        walker.walk(keys, self.range(), |tree, &leaf, _| visit(tree, leaf as usize));
+        walker.keys.load(self.level, read, keys);
+        walker.walk(keys, self.range(), |tree, place| visit(tree, walker.leaf(place)));
     }
 
     /// Adds the trees' values to one row's `scores`.
@@ -216,14 +217,14 @@ impl<'a> Scorer<'a> {
                 tree.add_leaf(leaf, &mut scores[tree.output..], &read);
             });
         };
-        walker.load(self.level, read, keys);
+        walker.keys.load(self.level, read, keys);
         if let [score] = scores {
             let mut sum = *score;
-            walker.walk(keys, self.range(), |_, _, value| sum += value);
+            walker.walk(keys, self.range(), |_, place| sum += walker.value(place));
             *score = sum;
         } else {
-            walker.walk(keys, self.range(), |tree, _, value| {
-                scores[self.trees[tree].output] += value
+            walker.walk(keys, self.range(), |tree, place| {
+                scores[self.trees[tree].output] += walker.value(place)
             });
         }
     }
