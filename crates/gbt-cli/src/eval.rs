@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use gbt::{Model, Params};
+use gbt::Params;
 
 use crate::failure::Failure;
 use crate::options::{LabelledOptions, ParamFlags, Takes};
@@ -31,7 +31,7 @@ impl Takes for Eval {
 
 impl Eval {
     pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
-        let (params, model) = (self.params.over(Params::new())?, Model::load(&self.model)?);
+        let (params, model) = (self.params.over(Params::new())?, gbt::load(&self.model)?);
         let scores = self.options.files().evaluate(&model, &self.data, &params)?;
         if json {
             return Ok(writeln!(out, "{:#}", serde_json::Value::from_iter(scores))?);

@@ -56,6 +56,12 @@ impl From<gbt::model::Error> for Failure {
     }
 }
 
+impl From<gbt::interop::Error> for Failure {
+    fn from(error: gbt::interop::Error) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {

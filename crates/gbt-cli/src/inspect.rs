@@ -1,12 +1,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::Args;
-use gbt::{Importance, Model};
+use clap::{Args, ValueEnum};
+use gbt::Importance;
 use serde_json::json;
 
 use crate::failure::Failure;
 use crate::summary::{self, figure, kind_name, printable};
+use crate::trees::Trees;
 
 #[derive(Args)]
 pub struct Inspect {
@@ -16,6 +17,23 @@ pub struct Inspect {
     /// How many of the most important columns to list; JSON has all that the trees use
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
+
+    /// Print the trees: all of them, or those at these positions, from 0
+    #[arg(long, alias = "tree", value_name = "N,...", num_args = 0..=1, value_delimiter = ',')]
+    trees: Option<Vec<usize>>,
+
+    /// Print the trees in this form [default: text]
+    #[arg(long)]
+    format: Option<Form>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Form {
+    Text,
+    Json,
+    /// For Graphviz
+    #[value(alias = "graphviz")]
+    Dot,
 }
 
 /// The columns that have any gain, the highest first.
@@ -26,8 +44,35 @@ pub fn ranked(gains: &[f64]) -> Vec<usize> {
 }
 
 impl Inspect {
+    fn write_trees(
+        self,
+        model: &gbt::Model,
+        json: bool,
+        out: &mut dyn Write,
+    ) -> Result<(), Failure> {
+        let (all, wanted) = (model.trees(), self.trees.unwrap_or_default());
+        if let Some(absent) = wanted.iter().find(|&&index| index >= all.len()) {
+            return Err(Failure::Other(format!(
+                "there is no tree {absent}: the model has {}, from 0",
+                all.len()
+            )));
+        }
+        let trees =
+            all.iter().enumerate().filter(|(index, _)| wanted.is_empty() || wanted.contains(index));
+        let trees = Trees { schema: &model.header().schema, trees: trees.collect() };
+        match (self.format, json) {
+            (Some(Form::Json), _) | (None, true) => Ok(trees.write_json(out)?),
+            (Some(_), true) => Err(Failure::Usage("--json and --format disagree".into())),
+            (Some(Form::Dot), _) => Ok(trees.write_dot(out)?),
+            (Some(Form::Text) | None, _) => Ok(trees.write_text(out)?),
+        }
+    }
+
     pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
-        let model = Model::load(&self.model)?;
+        let model = gbt::load(&self.model)?;
+        if self.trees.is_some() || self.format.is_some() {
+            return self.write_trees(&model, json, out);
+        }
         let schema = &model.header().schema;
         let kinds = [Importance::TotalGain, Importance::Gain, Importance::Count, Importance::Cover];
         let [total_gain, gain, count, cover] = kinds.map(|kind| model.importance(kind));

@@ -1,15 +1,19 @@
 //! The `gbt` command. Results go to standard output, and progress and errors to standard error.
 
 mod config;
+mod convert;
 mod cv;
 mod eval;
+mod explain;
 mod failure;
 mod inspect;
 mod options;
+mod output;
 mod predict;
 mod progress;
 mod summary;
 mod train;
+mod trees;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -20,7 +24,7 @@ use crate::failure::Failure;
 
 /// Gradient-boosted trees.
 ///
-/// DATA is a CSV, TSV, LIBSVM or Parquet file, a folder of them, or - for standard input.
+/// DATA is a CSV, TSV, LIBSVM or Parquet file, a folder of them, or - for standard input. MODEL is a gbt, XGBoost or LightGBM file.
 #[derive(Parser)]
 #[command(name = "gbt", version, max_term_width = 100)]
 struct Cli {
@@ -42,8 +46,12 @@ enum Command {
     Predict(predict::Predict),
     /// Score a model on labelled data
     Eval(eval::Eval),
-    /// Describe a model: its columns, their importance, and its parameters
+    /// Write each column's contribution to each row's margin (SHAP values) as CSV
+    Explain(explain::Explain),
+    /// Describe a model: its columns, their importance and its parameters, or its trees
     Inspect(inspect::Inspect),
+    /// Write a model for gbt, XGBoost, LightGBM or ONNX
+    Convert(convert::Convert),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +62,8 @@ fn main() -> ExitCode {
         Command::Cv(cv) => cv.run(json, &mut out),
         Command::Predict(predict) => predict.run(json, &mut out),
         Command::Eval(eval) => eval.run(json, &mut out),
+        Command::Explain(explain) => explain.run(json, &mut out),
+        Command::Convert(convert) => convert.run(),
         Command::Inspect(inspect) => inspect.run(json, &mut out),
     };
     match result.and(out.flush().map_err(Failure::from)) {

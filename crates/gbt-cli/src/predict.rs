@@ -2,13 +2,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use gbt::model::write_atomically;
 use gbt::objective::Predictions;
 use gbt::{Link, Model, Params, Value};
 use serde_json::json;
 
 use crate::failure::Failure;
 use crate::options::{DataOptions, ParamFlags, Takes, check_output};
+use crate::output::{from_csv, inert, write_to};
 use crate::summary;
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Takes for Predict {
 impl Predict {
     pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
         let (threads, model) =
-            (self.params.over(Params::new())?.threads(), Model::load(&self.model)?);
+            (self.params.over(Params::new())?.threads(), gbt::load(&self.model)?);
         if let Some(output) = &self.output {
             check_output(output, [&self.model, &self.data])?;
         }
@@ -51,9 +51,7 @@ impl Predict {
         let sheet = Sheet::new(&model, &values);
         let write =
             |out: &mut dyn Write| if json { sheet.write_json(out) } else { sheet.write_csv(out) };
-        let Some(path) = &self.output else { return Ok(write(out)?) };
-        write_atomically(path, write)
-            .map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
+        write_to(self.output.as_deref(), out, write)
     }
 }
 
@@ -112,10 +110,7 @@ impl<'a> Sheet<'a> {
             }
             Ok(csv.flush()?)
         };
-        write().map_err(|error: csv::Error| match error.kind() {
-            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-            _ => error.into(),
-        })
+        write().map_err(from_csv)
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -132,7 +127,7 @@ impl<'a> Sheet<'a> {
 }
 
 /// What tells several outputs apart: their targets, their quantiles, or else their positions.
-fn output_names(model: &Model) -> Vec<String> {
+pub fn output_names(model: &Model) -> Vec<String> {
     let header = model.header();
     match header.params.get("quantile_alpha") {
         _ if header.targets.len() == model.outputs() => header.targets.clone(),
@@ -141,12 +136,4 @@ fn output_names(model: &Model) -> Vec<String> {
         }
         _ => (0..model.outputs()).map(|output| output.to_string()).collect(),
     }
-}
-
-/// `text` with an apostrophe before it if a spreadsheet would run it as a formula.
-fn inert(text: &str) -> String {
-    let body = text.trim_start();
-    let is_formula =
-        body.len() > 1 && body.starts_with(['=', '+', '-', '@']) && body.parse::<f64>().is_err();
-    if is_formula { format!("'{text}") } else { text.into() }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use gbt::{FileError, Files, Importance, Model, Params, Trainer, Training};
+use gbt::{FileError, Files, Importance, Params, Trainer, Training};
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -52,7 +52,7 @@ impl Learning {
     ) -> Result<T, Failure> {
         let params = self.config.as_deref().map_or(Ok(Params::new()), config::read)?;
         let (params, initial) =
-            (self.params.over(params)?, self.init_model.map(Model::load).transpose()?);
+            (self.params.over(params)?, self.init_model.map(gbt::load).transpose()?);
         let trainer = Trainer::new(&params).on_round(|round| progress.update(round));
         let mut files = self.options.files();
         files.roles.time = self.time;

@@ -1,5 +1,8 @@
 //! The `gbt` command, run as a user runs it.
 
+#[path = "commands/models.rs"]
+mod models;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;

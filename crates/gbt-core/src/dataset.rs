@@ -80,6 +80,11 @@ impl<'a> Dataset<'a> {
         Self { names, ..self }
     }
 
+    /// The same rows with other features.
+    pub fn with_table(self, table: Table<'a>) -> Self {
+        Self { table, ..self }
+    }
+
     /// The features.
     pub fn table(&self) -> &Table<'a> {
         &self.table

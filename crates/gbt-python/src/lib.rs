@@ -4,6 +4,7 @@
 mod custom;
 mod data;
 mod error;
+mod explain;
 mod model;
 mod train;
 
@@ -11,6 +12,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::explain::{grid, partial_dependence, permutation_importance, shap};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -1,14 +1,31 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use gbt::table::Classes;
-use gbt::{Output, Params, Value};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
+use gbt::table::{Classes, Kind, Number};
+use gbt::{Output, Params, Predict, Value};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::data::PyTable;
+use crate::data::{PyColumn, PyTable, all};
 use crate::error::raise;
+
+/// The offsets, the first round and the one after the last, and `n_jobs`.
+#[derive(FromPyObject)]
+pub struct Options<'py>(Vec<PyColumn<'py>>, Option<(usize, usize)>, i64);
+
+impl Options<'_> {
+    pub fn predict(&self, output: &str) -> PyResult<Predict<'_>> {
+        let mut params = Params::new();
+        params.set("n_jobs", self.2).map_err(raise)?;
+        let rounds = self.1.map(|(first, end)| first..end);
+        Ok(only(output)?.offsets(all(&self.0)?).rounds(rounds).threads(params.threads()))
+    }
+}
+
+fn only(output: &str) -> PyResult<Predict<'static>> {
+    Ok(Predict::new().output(output.parse().map_err(raise)?))
+}
 
 #[pyclass(frozen, module = "gbt._native")]
 pub struct Model(pub gbt::Model);
@@ -17,7 +34,7 @@ pub struct Model(pub gbt::Model);
 impl Model {
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| gbt::Model::load(path)).map(Self).map_err(raise)
+        py.detach(|| gbt::load(path)).map(Self).map_err(raise)
     }
 
     #[staticmethod]
@@ -25,8 +42,19 @@ impl Model {
         py.detach(|| gbt::Model::from_bytes(bytes)).map(Self).map_err(raise)
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(path)).map_err(raise)
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: &str,
+        float32_input: bool,
+    ) -> PyResult<()> {
+        let save = || {
+            let rounded =
+                float32_input.then(|| gbt::interop::for_float32_input(&self.0)).transpose()?;
+            gbt::interop::save(rounded.as_ref().unwrap_or(&self.0), path, format.parse()?)
+        };
+        py.detach(save).map_err(raise)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
@@ -38,21 +66,29 @@ impl Model {
         py: Python<'py>,
         features: PyTable<'py>,
         output: &str,
-        n_jobs: i64,
-    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (table, output) = (features.table()?, output.parse().map_err(raise)?);
-        let mut params = Params::new();
-        params.set("n_jobs", n_jobs).map_err(raise)?;
-        let values = py
-            .detach(|| {
-                self.0.predict_with(
-                    &table,
-                    &gbt::Predict::new().output(output).threads(params.threads()),
-                )
-            })
-            .map_err(raise)?;
-        let width = if output == Output::Leaf { self.0.trees().len() } else { self.0.outputs() };
-        values.into_pyarray(py).reshape([table.rows(), width])
+        options: Options<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (table, options) = (features.table()?, options.predict(output)?);
+        let values = py.detach(|| self.0.predict_with(&table, &options)).map_err(raise)?;
+        self.shaped(py, values, table.rows(), &options)
+    }
+
+    /// `predict` without the cost of a table, or `None` unless `array` is a row-major matrix of floats.
+    #[pyo3(signature = (array, output, options, /))]
+    fn predict_rows<'py>(
+        &self,
+        array: &Bound<'py, PyAny>,
+        output: &str,
+        options: Option<Options<'py>>,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let options =
+            options.as_ref().map_or_else(|| only(output), |options| options.predict(output))?;
+        if let Ok(matrix) = array.cast::<PyArray2<f32>>() {
+            return self.predict_matrix(matrix, &options);
+        }
+        array
+            .cast::<PyArray2<f64>>()
+            .map_or(Ok(None), |matrix| self.predict_matrix(matrix, &options))
     }
 
     fn importance<'py>(&self, py: Python<'py>, kind: &str) -> PyResult<Bound<'py, PyArray1<f64>>> {
@@ -80,6 +116,18 @@ impl Model {
         self.0.header().schema.width()
     }
 
+    /// The columns whose categories have no names.
+    #[getter]
+    fn coded(&self) -> Vec<usize> {
+        let schema = &self.0.header().schema;
+        (0..schema.width()).filter(|&column| *schema.kind(column) == Kind::Code).collect()
+    }
+
+    #[getter]
+    fn outputs(&self) -> usize {
+        self.0.outputs()
+    }
+
     #[getter]
     fn rounds(&self) -> usize {
         self.0.rounds()
@@ -89,6 +137,41 @@ impl Model {
     fn params<'py>(&self, py: Python<'py>) -> PyResult<BTreeMap<&str, Bound<'py, PyAny>>> {
         let params = self.0.header().params.iter();
         params.map(|(name, value)| Ok((name.as_str(), to_python(py, value)?))).collect()
+    }
+}
+
+impl Model {
+    fn predict_matrix<'py, T: Element + Number>(
+        &self,
+        matrix: &Bound<'py, PyArray2<T>>,
+        options: &Predict<'_>,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let (py, borrowed) = (matrix.py(), matrix.try_readonly()?);
+        let (&[rows, width @ (1..)], true, Ok(cells)) =
+            (matrix.shape(), matrix.is_c_contiguous(), borrowed.as_slice())
+        else {
+            return Ok(None);
+        };
+        let values = py.detach(|| self.0.predict_rows(cells, width, options)).map_err(raise)?;
+        self.shaped(py, values, rows, options).map(Some)
+    }
+
+    /// A vector if a row has one value or margin, and else a matrix.
+    fn shaped<'py>(
+        &self,
+        py: Python<'py>,
+        values: Vec<f64>,
+        rows: usize,
+        options: &Predict<'_>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let shape = [rows, self.0.width(options).map_err(raise)?];
+        Ok(match (options.output, shape) {
+            (Output::Leaf, _) => PyArray1::from_iter(py, values.iter().map(|&leaf| leaf as i32))
+                .reshape(shape)?
+                .into_any(),
+            (_, [_, 1]) => values.into_pyarray(py).into_any(),
+            _ => values.into_pyarray(py).reshape(shape)?.into_any(),
+        })
     }
 }
 

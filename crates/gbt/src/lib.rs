@@ -1,17 +1,23 @@
-//! Gradient-boosted trees. This crate is all of `gbt-core`, and training and prediction from files.
+//! Gradient-boosted trees. This crate is all of `gbt-core`, and a feature for each of these:
+//!
+//! - `io`: training and prediction from files.
+//! - `interop`: loading and saving other libraries' models.
+//! - `explain`: SHAP values, permutation importance and partial dependence.
 //!
 //! ```no_run
-//! use gbt::{Files, Model, Params, Trainer};
+//! use gbt::{Files, Params, Trainer};
 //!
 //! let files = Files::new().target("price");
 //! let training = files.train(Trainer::new(&Params::new()), "train.csv", &[])?;
 //! training.model.save("model.gbt")?;
-//! let prices = files.predict(&Model::load("model.gbt")?, "new.csv")?;
+//! let prices = files.predict(&gbt::load("model.gbt")?, "new.csv")?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #[cfg(feature = "io")]
 mod files;
+#[cfg(feature = "explain")]
+mod permutation;
 
 #[cfg(feature = "io")]
 pub use files::{FileError, Files, Roles};
@@ -22,3 +28,5 @@ pub use gbt_explain::{self as explain, Explainer};
 pub use gbt_interop::{self as interop, Format, load};
 #[cfg(feature = "io")]
 pub use gbt_io as io;
+#[cfg(feature = "explain")]
+pub use permutation::{PermutationError, permutation_importance};

@@ -3,7 +3,7 @@
 from gbt._custom import Loss, Metric
 from gbt._cv import CrossValidation, cv
 from gbt._estimators import Classifier, NotFittedError, Ranker, Regressor
-from gbt._model import Model, load
+from gbt._model import Model, PartialDependence, PermutationImportance, load
 from gbt._native import version as __version__
 from gbt._training import train
 
@@ -14,6 +14,8 @@ __all__ = [
     "Metric",
     "Model",
     "NotFittedError",
+    "PartialDependence",
+    "PermutationImportance",
     "Ranker",
     "Regressor",
     "__version__",

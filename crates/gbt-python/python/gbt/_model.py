@@ -1,5 +1,7 @@
+import operator
+from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,42 @@ from numpy.typing import NDArray
 from gbt import _data, _native
 
 Path: TypeAlias = str | PathLike[str]
+Rounds: TypeAlias = int | tuple[int, int] | range | None
+Format: TypeAlias = Literal["gbt", "xgboost", "ubjson", "lightgbm", "onnx"]
+
+
+class PermutationImportance(NamedTuple):
+    """For each column, the mean and standard deviation of how much worse `metric` got."""
+
+    mean: NDArray[np.float64]
+    std: NDArray[np.float64]
+    metric: str
+
+
+class PartialDependence(NamedTuple):
+    """`values` has an axis for each of `grids`, and then one for several outputs."""
+
+    values: NDArray[np.float64]
+    grids: list[NDArray[Any]]
+
+
+def _count(value: int, name: str) -> int:
+    if not 0 <= operator.index(value) < 2**63:
+        raise ValueError(f"`{name}` is {value}, but must be at least 0 and below 2**63")
+    return int(value)
+
+
+def _options(
+    offset: Any, rounds: Rounds, n_jobs: int | None
+) -> tuple[list[_data.Column], tuple[int, int] | None, int]:
+    if isinstance(rounds, range):
+        if rounds.step != 1:
+            raise ValueError(f"`rounds` is {rounds}, but its step must be 1")
+        rounds = rounds.start, rounds.stop
+    if rounds is not None:
+        first, end = rounds if isinstance(rounds, Sequence) else (0, rounds)
+        rounds = _count(first, "rounds"), _count(end, "rounds")
+    return _data.vectors(offset, "offset"), rounds, n_jobs or 0
 
 
 class Model:
@@ -23,6 +61,8 @@ class Model:
         X: Any,
         output: Literal["value", "margin", "leaf"] = "value",
         *,
+        offset: Any = None,
+        rounds: Rounds = None,
         n_jobs: int | None = None,
     ) -> NDArray[Any]:
         """Predict the rows of a NumPy array, a pandas frame or a SciPy sparse matrix.
@@ -32,11 +72,103 @@ class Model:
         "value" has the shape (n,): the quantity or, of two classes, the probability of the
         second. For more classes it is (n, K). "margin" is the raw scores, in the same shape.
         "leaf" is (n, trees): the node that each row ends in.
+
+        `offset` is added to the margin: one column, or one for each output. A model that was
+        trained with one needs one. `rounds` is a number of first rounds, or a range of them.
         """
-        values = self._native.predict(_data.table(X, self.feature_names), output, n_jobs or 0)
-        if output == "leaf":
-            return values.astype(np.int32)
-        return values[:, 0] if values.shape[1] == 1 else values
+        usual = offset is None and rounds is None and n_jobs is None
+        options = None if usual else _options(offset, rounds, n_jobs)
+        if type(X) is np.ndarray:
+            values = self._native.predict_rows(X, output, options)
+            if values is not None:
+                return values
+        return self._native.predict(self._table(X), output, options or ([], None, 0))
+
+    def shap(
+        self, X: Any, *, offset: Any = None, rounds: Rounds = None, n_jobs: int | None = None
+    ) -> NDArray[np.float64]:
+        """Each column's contribution to each row's margin, by exact path-dependent TreeSHAP.
+
+        The shape is (n, F + 1), or (n, K, F + 1) for K outputs. The columns are in the order of
+        training, with the bias last, and add up to the margin. The bias includes `offset`.
+        """
+        values = _native.shap(self._native, self._table(X), _options(offset, rounds, n_jobs), False)
+        return values.reshape(-1, *self._output_axis(), self.n_features + 1)
+
+    def shap_interactions(
+        self, X: Any, *, offset: Any = None, rounds: Rounds = None, n_jobs: int | None = None
+    ) -> NDArray[np.float64]:
+        """`shap`, with each contribution spread over a further axis of F + 1.
+
+        Two columns' interaction is split evenly between their two cells, and the diagonal has what
+        is left of each contribution.
+        """
+        values = _native.shap(self._native, self._table(X), _options(offset, rounds, n_jobs), True)
+        return values.reshape(-1, *self._output_axis(), self.n_features + 1, self.n_features + 1)
+
+    def permutation_importance(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        metric: str | None = None,
+        n_repeats: int = 5,
+        random_state: int = 0,
+        sample_weight: Any = None,
+        offset: Any = None,
+        qid: Any = None,
+        n_jobs: int | None = None,
+    ) -> PermutationImportance:
+        """How much worse a metric gets when each column is shuffled among the rows.
+
+        `metric` is a name that `eval_metric` takes, and by default the model's own.
+        """
+        data = _data.dataset(
+            self._checked(X),
+            y,
+            names=self.feature_names,
+            weights=sample_weight,
+            offset=offset,
+            groups=qid,
+        )
+        repeats, seed = _count(n_repeats, "n_repeats"), _count(random_state, "random_state")
+        name, mean, std = _native.permutation_importance(
+            self._native, data, metric, repeats, seed, n_jobs or 0
+        )
+        return PermutationImportance(np.array(mean), np.array(std), name)
+
+    def partial_dependence(
+        self,
+        X: Any,
+        columns: str | int | Sequence[str | int],
+        *,
+        grids: Sequence[Any] | None = None,
+        points: int = 50,
+        output: Literal["value", "margin"] = "value",
+        offset: Any = None,
+        rounds: Rounds = None,
+        n_jobs: int | None = None,
+    ) -> PartialDependence:
+        """The mean prediction over X when every row is given the same values in `columns`.
+
+        `columns` are names or positions, and `grids` has the values to try in each. By default
+        those are up to `points` of the column's own: quantiles, or the commonest categories.
+        """
+        table = self._table(X)
+        listed = (
+            [columns] if isinstance(columns, str) or not isinstance(columns, Sequence) else columns
+        )
+        positions = [self._position(column) for column in listed]
+        if grids is None:
+            pairs = [self._grid(table, at, _count(points, "points")) for at in positions]
+        elif len(grids) == len(positions):
+            pairs = [(_data.vector(grid, "a grid"), np.asarray(grid)) for grid in grids]
+        else:
+            raise ValueError(f"there are {len(grids)} grids for {len(positions)} columns")
+        tried, shown = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        options = _options(offset, rounds, n_jobs)
+        values = _native.partial_dependence(self._native, table, positions, tried, output, options)
+        return PartialDependence(values.reshape([*map(len, shown), *self._output_axis()]), shown)
 
     def importance(
         self,
@@ -49,11 +181,14 @@ class Model:
         """
         return self._native.importance(kind)
 
-    def save(self, path: Path, format: Literal["gbt"] = "gbt") -> None:
-        """Write the model file. If that fails, a file already at `path` is left as it was."""
-        if format != "gbt":
-            raise ValueError(f"`format` is `{format}`, but must be gbt")
-        self._native.save(path)
+    def save(self, path: Path, format: Format = "gbt", *, float32_input: bool = False) -> None:
+        """Write the model file. If that fails, a file already at `path` is left as it was.
+
+        A format that would not predict as the model does raises ValueError with the reason.
+        `float32_input` asks for the same predictions only on float32 input, which any threshold
+        allows.
+        """
+        self._native.save(path, format, float32_input)
 
     @property
     def classes(self) -> NDArray[Any] | None:
@@ -81,6 +216,53 @@ class Model:
         """The training parameters, with those that the preset chose."""
         return self._native.params
 
+    def _output_axis(self) -> list[int]:
+        return [self._native.outputs] if self._native.outputs > 1 else []
+
+    def _position(self, column: str | int) -> int:
+        if not isinstance(column, str):
+            return _count(column, "columns")
+        if column not in (names := self.feature_names or []):
+            raise ValueError(f"the model has no column `{column}`")
+        return names.index(column)
+
+    def _table(self, X: Any) -> _data.Table:
+        return _data.table(self._checked(X), self.feature_names)
+
+    def _checked(self, X: Any) -> Any:
+        """X with the model's spelling of its names, unless texts would get arbitrary codes."""
+        found, names = _data.column_names(X), self.feature_names
+        if found and names and not self.params and (absent := set(names).difference(found)):
+            # LightGBM's files have underscores for the spaces in a name.
+            found = [stored if (stored := n.replace(" ", "_")) in absent else n for n in found]
+            X = X.set_axis(found, axis=1)
+        for at in self._native.coded:
+            if found and names:
+                cells = X.iloc[:, [name == names[at] for name in found]]
+            else:
+                cells = X.iloc[:, at : at + 1] if found else np.atleast_2d(X)[:, at : at + 1]
+            if found and all(
+                dtype.name == "category" or dtype.kind != "O" for dtype in cells.dtypes
+            ):
+                continue
+            cells = np.asarray(cells)
+            if cells.dtype.kind in "OUST" and any(isinstance(x, str | bytes) for x in cells.flat):
+                raise TypeError(
+                    f"column `{names[at] if names else at}` has texts, but the model file has no "
+                    "names for its categories; give their codes, or the categorical of training"
+                )
+        return X
+
+    def _grid(
+        self, table: _data.Table, column: int, points: int
+    ) -> tuple[_data.Column, NDArray[Any]]:
+        """A column's own values, for the native code and for the caller."""
+        numbers, meaning, texts = _native.grid(self._native, table, column, points)
+        if isinstance(meaning, list):
+            return (numbers, meaning), np.array(texts)
+        times = (numbers * 1e6).round().astype("datetime64[us]") if meaning == "time" else None
+        return (numbers, meaning), numbers if times is None else times
+
     def __getstate__(self) -> bytes:
         return self._native.to_bytes()
 
@@ -93,5 +275,8 @@ class Model:
 
 
 def load(path: Path) -> Model:
-    """Read a model file. A damaged one raises ValueError."""
+    """Read a gbt, XGBoost (JSON or UBJSON) or LightGBM model file, told by its content.
+
+    A damaged one, or one that gbt cannot reproduce, raises ValueError.
+    """
     return Model(_native.Model.load(path))

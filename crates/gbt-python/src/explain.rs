@@ -1,0 +1,90 @@
+//! What `Model` explains.
+
+use gbt::explain::Permutation;
+use gbt::table::ColumnType;
+use gbt::{Explainer, Params};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::data::{PyColumn, PyDataset, PyTable, all};
+use crate::error::raise;
+use crate::model::{Model, Options};
+
+type Numbers<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyfunction]
+pub fn shap<'py>(
+    model: &Bound<'py, Model>,
+    features: PyTable<'py>,
+    options: Options<'py>,
+    interactions: bool,
+) -> PyResult<Numbers<'py>> {
+    let (py, table) = (model.py(), features.table()?);
+    let explainer = Explainer::new(&model.get().0, &options.predict("margin")?).map_err(raise)?;
+    let values = py.detach(|| {
+        if interactions { explainer.shap_interactions(&table) } else { explainer.shap(&table) }
+    });
+    Ok(values.map_err(raise)?.into_pyarray(py))
+}
+
+/// One column's grid: its numbers and their meaning, as `_data.py` has them, and its texts.
+#[pyfunction]
+pub fn grid<'py>(
+    model: &Bound<'py, Model>,
+    features: PyTable<'py>,
+    column: usize,
+    points: usize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (py, table) = (model.py(), features.table()?);
+    let explainer = Explainer::new(&model.get().0, &gbt::Predict::new()).map_err(raise)?;
+    let grid = py.detach(|| explainer.grid(&table, column, points)).map_err(raise)?;
+    let (numbers, texts): (_, Vec<_>) =
+        (grid.to_vec(), (0..grid.len()).map(|at| grid.text(at)).collect());
+    match grid.column_type() {
+        ColumnType::Text(levels) => {
+            (numbers.into_pyarray(py), &levels[..], texts).into_bound_py_any(py)
+        }
+        ColumnType::Single => {
+            (PyArray1::from_iter(py, numbers.iter().map(|&x| x as f32)), py.None(), texts)
+                .into_bound_py_any(py)
+        }
+        other => (numbers.into_pyarray(py), (*other == ColumnType::Time).then_some("time"), texts)
+            .into_bound_py_any(py),
+    }
+}
+
+#[pyfunction]
+pub fn partial_dependence<'py>(
+    model: &Bound<'py, Model>,
+    features: PyTable<'py>,
+    columns: Vec<usize>,
+    grids: Vec<PyColumn<'py>>,
+    output: &str,
+    options: Options<'py>,
+) -> PyResult<Numbers<'py>> {
+    let (py, table) = (model.py(), features.table()?);
+    let grids: Vec<_> = columns.into_iter().zip(all(&grids)?).collect();
+    let explainer = Explainer::new(&model.get().0, &options.predict(output)?).map_err(raise)?;
+    Ok(py.detach(|| explainer.partial_dependence(&table, &grids)).map_err(raise)?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn permutation_importance(
+    model: &Bound<'_, Model>,
+    data: PyDataset<'_>,
+    metric: Option<String>,
+    repeats: usize,
+    seed: u64,
+    n_jobs: i64,
+) -> PyResult<(String, Vec<f64>, Vec<f64>)> {
+    let (py, model, data, mut params) =
+        (model.py(), &model.get().0, data.dataset()?, Params::new());
+    params.set("n_jobs", n_jobs).map_err(raise)?;
+    params.eval_metric = metric.map(|name| vec![name]);
+    let measure =
+        || gbt::permutation_importance(model, &data, &params, Permutation { repeats, seed });
+    let (name, importance) = py.detach(measure).map_err(raise)?;
+    let (means, deviations) = importance.iter().map(|rise| (rise.mean, rise.deviation)).unzip();
+    Ok((name, means, deviations))
+}
