@@ -59,7 +59,7 @@ pub enum Error {
     #[error("`{0}` is not one of the formats {names}", names = Format::NAMES.join(", "))]
     UnknownFormat(String),
 
-    /// A file in gbt's own format could not be read.
+    /// A file in gbt's own format could not be read, or threads could not start.
     #[error(transparent)]
     Model(#[from] gbt_model::Error),
 }
@@ -69,6 +69,7 @@ pub enum Error {
 pub(crate) enum Refusal {
     Damaged(String),
     Unsupported(String),
+    Kernel(gbt_kernel::Error),
 }
 
 impl Refusal {
@@ -76,6 +77,7 @@ impl Refusal {
         match self {
             Self::Damaged(problem) => Error::Damaged { format, problem },
             Self::Unsupported(reason) => Error::CannotImport { format, reason },
+            Self::Kernel(error) => Error::Model(error.into()),
         }
     }
 
@@ -84,6 +86,7 @@ impl Refusal {
         match self {
             Self::Damaged(problem) => Self::Damaged(place(problem)),
             Self::Unsupported(reason) => Self::Unsupported(place(reason)),
+            Self::Kernel(_) => self,
         }
     }
 }

@@ -3,10 +3,27 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use gbt_model::{Branch, Node};
+use gbt_model::{Branch, Node, Tree};
 use gbt_table::{Classes, Condition, Kind, MAX_LEVELS, Schema, Vocabulary};
+use rayon::prelude::*;
 
 use crate::error::{Refusal, damaged, unsupported};
+
+/// Fewer trees than this are read sooner than threads start.
+const MIN_PARALLEL_TREES: usize = 64;
+
+/// Reads each tree. The refusal is that of the first tree that has one.
+pub fn read_trees<T: Send>(
+    sources: Vec<T>,
+    read: impl Fn(usize, T) -> Result<Tree, Refusal> + Sync,
+) -> Result<Vec<Tree>, Refusal> {
+    let read = |(index, source)| read(index, source).map_err(|refusal| refusal.in_tree(index));
+    if sources.len() < MIN_PARALLEL_TREES {
+        return sources.into_iter().enumerate().map(read).collect();
+    }
+    let all = || sources.into_par_iter().enumerate().map(read).collect::<Vec<_>>();
+    gbt_kernel::with_threads(None, all).map_err(Refusal::Kernel)?.into_iter().collect()
+}
 
 /// A node as another library numbers it.
 pub enum Foreign {
@@ -104,8 +121,7 @@ impl CategoricalColumns {
     }
 
     /// The test for these codes of the file's. No input can have a code that lacks a name.
-    pub fn one_of(&mut self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
-        self.add_unnamed(column);
+    pub fn one_of(&self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
         let mut codes: Vec<u32> = match self.recodings.get(&column) {
             Some(recoding) => codes.filter_map(|code| recoding.get(&code).copied()).collect(),
             None => codes.collect(),
@@ -116,9 +132,19 @@ impl CategoricalColumns {
     }
 
     /// The schema of `width` columns, of which the others are numbers. `names` may be empty.
-    pub fn into_schema(self, width: usize, names: Vec<String>) -> Result<Schema, Refusal> {
+    pub fn into_schema(
+        mut self,
+        width: usize,
+        names: Vec<String>,
+        trees: &[Tree],
+    ) -> Result<Schema, Refusal> {
         if ![0, width].contains(&names.len()) {
             return Err(damaged!("it names {} columns, but has {width}", names.len()));
+        }
+        // A file need not declare a column that its trees split as categories.
+        let branches = trees.iter().flat_map(Tree::branches).map(|(_, branch)| branch);
+        for branch in branches.filter(|branch| matches!(branch.condition, Condition::OneOf(_))) {
+            self.add_unnamed(branch.column);
         }
         Ok(Schema::new(width, Some(names).filter(|names| !names.is_empty()), self.kinds)?)
     }

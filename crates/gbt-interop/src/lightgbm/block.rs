@@ -19,8 +19,9 @@ impl<'a> Block<'a> {
         self.0.get(key).copied()
     }
 
+    /// Only a space parts words, since a name can have a tab.
     pub fn words(&self, key: &str) -> Result<impl Iterator<Item = &'a str> + use<'a>, Refusal> {
-        let text = self.get(key).ok_or_else(|| damaged!("`{key}` is absent"))?;
+        let text = self.get(key).ok_or_else(|| absent(key))?;
         Ok(text.split(' ').filter(|word| !word.is_empty()))
     }
 
@@ -30,7 +31,8 @@ impl<'a> Block<'a> {
             return Ok(Vec::new());
         }
         let parse = |word: &str| word.parse().map_err(|_| damaged!("`{key}` has `{word:.40}`"));
-        let list: Vec<T> = self.words(key)?.map(parse).collect::<Result<_, _>>()?;
+        let words = self.get(key).ok_or_else(|| absent(key))?.split_ascii_whitespace();
+        let list: Vec<T> = words.map(parse).collect::<Result<_, _>>()?;
         if list.len() != count {
             return Err(damaged!("`{key}` has {} entries instead of {count}", list.len()));
         }
@@ -49,4 +51,8 @@ impl<'a> Block<'a> {
     pub fn count(&self, key: &str) -> Result<usize, Refusal> {
         Ok(self.list::<u32>(key, 1)?[0] as usize)
     }
+}
+
+fn absent(key: &str) -> Refusal {
+    damaged!("`{key}` is absent")
 }

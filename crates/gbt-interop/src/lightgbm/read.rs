@@ -1,21 +1,22 @@
 //! LightGBM's text as a model.
 
 use gbt_model::{Header, Model};
+use memchr::memmem;
 
 use super::block::Block;
 use super::{columns, objective, read_tree};
 use crate::error::{Refusal, damaged, unsupported};
-use crate::import::numbered_classes;
+use crate::import::{numbered_classes, read_trees};
 
 pub fn model(bytes: &[u8]) -> Result<Model, Refusal> {
     let text = str::from_utf8(bytes).map_err(|error| damaged!("it is not text: {error}"))?;
     let (body, trailer) = split_trailer(text)?;
-    let (head, trees) = body.split_at(body.find("\nTree=").unwrap_or(body.len()));
-    let head = block(head)?;
+    let mut parts = split(body, "\nTree=");
+    let head = block(parts.next().unwrap_or_default())?;
     if let Some(version) = head.get("version").filter(|found| !["v2", "v3", "v4"].contains(found)) {
         return Err(unsupported!("it has the unknown version `{version:.40}`"));
     }
-    let texts: Vec<&str> = trees.split("\nTree=").skip(1).collect();
+    let texts: Vec<&str> = parts.collect();
     let outputs = outputs(&head, texts.len())?;
     let objective = objective::parse(head.get("objective"), outputs)?;
     let width = head.count("max_feature_idx")? + 1;
@@ -27,26 +28,29 @@ pub fn model(bytes: &[u8]) -> Result<Model, Refusal> {
     if names.iter().enumerate().all(|(at, name)| *name == format!("Column_{at}")) {
         names.clear();
     }
-    let mut columns = columns::categorical(&infos, trailer)?;
+    let columns = columns::categorical(&infos, trailer)?;
 
     let rounds = (texts.len() / outputs) as f64;
     let divisor = if head.get("average_output").is_some() { rounds } else { 1.0 };
-    let mut read = |index: usize, text: &str| {
+    let trees = read_trees(texts, |index, text| {
         let (number, lines) = text.split_once('\n').unwrap_or((text, ""));
         if number.trim().parse() != Ok(index) {
             return Err(damaged!("the heading is `Tree={number:.20}`"));
         }
-        read_tree::tree(&block(lines)?, index % outputs, divisor, &mut columns)
-    };
-    let trees = (texts.iter().enumerate())
-        .map(|(index, text)| read(index, text).map_err(|refusal| refusal.in_tree(index)))
-        .collect::<Result<_, _>>()?;
+        read_tree::tree(&block(lines)?, index % outputs, divisor, &columns)
+    })?;
 
-    let schema = columns.into_schema(width, names)?;
+    let schema = columns.into_schema(width, names, &trees)?;
     let mut header = Header::new(schema, objective.link, vec![0.0; outputs]);
     header.loss = objective.loss.into();
     header.classes = numbered_classes(outputs.max(2)).filter(|_| objective.has_classes);
     Ok(Model::new(header, trees)?)
+}
+
+/// As `str::split`, which is several times slower on a large file.
+fn split<'a>(text: &'a str, separator: &'static str) -> impl Iterator<Item = &'a str> {
+    let ends = memmem::find_iter(text.as_bytes(), separator).chain([text.len()]);
+    ends.scan(0, |start, end| text.get(std::mem::replace(start, end + separator.len())..end))
 }
 
 /// The text before and after `end of trees`. The names of categories come last, so a cut after the
@@ -61,7 +65,8 @@ fn split_trailer(text: &str) -> Result<(&str, &str), Refusal> {
             && has(trailer, "feature_importances:")
                 <= has(trailer, "parameters:") | has(trailer, "pandas_categorical:")
     };
-    text.split_once("\nend of trees").filter(is_whole).ok_or_else(|| damaged!("it was cut short"))
+    let mut parts = split(text, "\nend of trees");
+    parts.next().zip(parts.next()).filter(is_whole).ok_or_else(|| damaged!("it was cut short"))
 }
 
 fn block(text: &str) -> Result<Block<'_>, Refusal> {

@@ -16,7 +16,7 @@ pub fn tree(
     block: &Block<'_>,
     output: usize,
     divisor: f64,
-    columns: &mut CategoricalColumns,
+    columns: &CategoricalColumns,
 ) -> Result<Tree, Refusal> {
     let leaves = block.count("num_leaves")?;
     let splits = leaves.checked_sub(1).ok_or_else(|| damaged!("there are no leaves"))?;
@@ -73,7 +73,7 @@ fn numeric(
     column: usize,
     threshold: f64,
     decision: u8,
-    columns: &mut CategoricalColumns,
+    columns: &CategoricalColumns,
 ) -> Result<Branch, Refusal> {
     // LightGBM reads any number within `NEAR_ZERO` of 0 as 0, so no threshold can part them.
     let threshold = match threshold {

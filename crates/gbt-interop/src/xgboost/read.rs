@@ -9,7 +9,7 @@ use super::document::{Booster, Document, Ensemble, Learner, Levels};
 use super::objective::{Objective, SORTS_QUANTILES};
 use super::read_tree;
 use crate::error::{Refusal, damaged, unsupported};
-use crate::import::{CategoricalColumns, numbered_classes};
+use crate::import::{CategoricalColumns, numbered_classes, read_trees};
 
 /// A later major release may give the same fields another meaning.
 const LAST_MAJOR_VERSION: u32 = 3;
@@ -39,15 +39,15 @@ pub fn model(Document { learner, version }: Document) -> Result<Model, Refusal> 
     if CUTS_NAMES.contains(&&version[..]) {
         check_ascii(&ensemble.cats.enc)?;
     }
-    let mut columns = categorical_columns(width, &feature_types, &ensemble.cats.enc)?;
+    let columns = categorical_columns(width, &feature_types, &ensemble.cats.enc)?;
     let trees_per_round = trees_per_round(&ensemble, outputs)?;
-    let trees = trees(&mut ensemble, outputs, &mut columns)?;
+    let trees = trees(&mut ensemble, outputs, &columns)?;
 
     let link = match objective.link {
         Link::Sorted if outputs == 1 || version[..] < SORTS_QUANTILES[..] => Link::Identity,
         link => link,
     };
-    let schema = columns.into_schema(width, feature_names)?.with_absent_missing();
+    let schema = columns.into_schema(width, feature_names, &trees)?.with_absent_missing();
     let mut header = Header::new(schema, link, start(&sizes.base_score, objective, outputs)?);
     header.trees_per_round = trees_per_round;
     header.classes = match name.as_str() {
@@ -99,20 +99,18 @@ fn trees_per_round(ensemble: &Ensemble, outputs: usize) -> Result<usize, Refusal
 fn trees(
     ensemble: &mut Ensemble,
     outputs: usize,
-    columns: &mut CategoricalColumns,
+    columns: &CategoricalColumns,
 ) -> Result<Vec<Tree>, Refusal> {
     // XGBoost places each tree by its id.
     ensemble.trees.sort_by_key(|tree| tree.id);
-    let read = |(index, tree): (usize, super::document::Tree)| {
+    read_trees(std::mem::take(&mut ensemble.trees), |index, tree| {
         if tree.id != index {
             return Err(damaged!("no tree has the id {index}, or several do"));
         }
         let weight = ensemble.weight_drop.as_ref().map_or(1.0, |weights| weights[index].0);
         let output = ensemble.tree_info[index] as usize;
         read_tree::tree(&tree, output, outputs, weight.into(), columns)
-            .map_err(|refusal| refusal.in_tree(index))
-    };
-    ensemble.trees.drain(..).enumerate().map(read).collect()
+    })
 }
 
 /// `base_score` is one number for all outputs or, in brackets, one for each.

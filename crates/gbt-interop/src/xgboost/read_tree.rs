@@ -16,7 +16,7 @@ pub fn tree(
     output: usize,
     outputs: usize,
     weight: f64,
-    columns: &mut CategoricalColumns,
+    columns: &CategoricalColumns,
 ) -> Result<Tree, Refusal> {
     let count = node_count(tree)?;
     let categories = categories(tree)?;

@@ -70,6 +70,17 @@ fn gains_and_counts_are_kept_whatever_the_line_ends() {
 }
 
 #[test]
+fn many_trees_keep_their_order_and_the_first_fault_is_named() {
+    let tree = |n: usize| format!("Tree={n}\nnum_leaves=1\nnum_cat=0\nleaf_value={n}\n\n");
+    let trees: String = (1..200).map(tree).collect();
+    let text = edit(MODEL, &[("end of trees", &(trees + "end of trees"))]);
+    let model = read(&text);
+    assert!((1..200).all(|n| model.trees()[n].nodes[0].value == n as f64));
+    let damaged = text.replace("9\n\n", "x\n\n");
+    assert_refused(gbt_interop::from_bytes(damaged.as_bytes()), "in tree 9,");
+}
+
+#[test]
 fn unknown_features_and_inconsistent_files_are_refused() {
     let cases = [
         ["=regression", "=novel", "`novel`"],
