@@ -1,5 +1,6 @@
 //! The `gbt` command. Results go to standard output, and progress and errors to standard error.
 
+mod adaboost;
 mod config;
 mod convert;
 mod cv;

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::options::{LabelledOptions, ParamFlags, Takes, check_output};
 use crate::progress::Progress;
 use crate::summary::{self, figure, line, printable};
-use crate::{config, inspect};
+use crate::{adaboost, config, inspect};
 
 /// What `train` and `cv` share.
 #[derive(Args)]
@@ -100,6 +100,9 @@ impl Train {
             let mut result = summary::to_json(&training.model);
             let entry = |(curve, value): (&gbt::Curve, f64)| json!({"data": curve.set, "metric": curve.metric, "value": value});
             result["validation"] = training.scores().map(entry).collect();
+            if let Some(diagnostics) = &training.diagnostics {
+                result["adaboost"] = adaboost::to_json(diagnostics, &training.model);
+            }
             result["best_round"] = json!(training.best_round);
             (result["model"], result["seconds"]) = (json!(path), json!(seconds));
             return Ok(writeln!(out, "{result:#}")?);
@@ -119,6 +122,9 @@ fn write_summary(training: &Training, out: &mut dyn Write) -> std::io::Result<()
     let top: Vec<_> = inspect::ranked(&gains).into_iter().take(5).map(share).collect();
     if !top.is_empty() {
         line(out, "Most gain", &top.join(", "))?;
+    }
+    if let Some(diagnostics) = &training.diagnostics {
+        adaboost::write(diagnostics, model, out)?;
     }
     if let (Some(best), Some(curve)) = (training.best_round, training.curves.last()) {
         line(

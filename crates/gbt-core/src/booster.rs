@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use crate::constraints::Constraints;
 use crate::dart::{self, Dropout};
 use crate::grow::grow;
-use crate::params::{SamplingMethod, Settings};
+use crate::params::{self, SamplingMethod, Settings};
 use crate::problem::Problem;
-use crate::{Error, Part, sampling};
+use crate::run::{Learner, Reading, Step};
+use crate::{Diagnostics, Error, Part, blocked, sampling};
 
 /// What growing one tree at a time needs.
 struct Grower {
@@ -30,13 +31,8 @@ pub(crate) struct Booster {
     pairs: Buffer<GradPair>,
     growers: Vec<Grower>,
     constraints: Constraints,
-}
-
-/// How a round changed the model.
-pub(crate) struct Step {
-    pub trees: Vec<Tree>,
-    /// What was taken off earlier trees, as trees to add.
-    pub corrections: Vec<Tree>,
+    /// The trees as they were at the best round, if later rounds change them.
+    best_trees: Option<Vec<Tree>>,
 }
 
 impl Booster {
@@ -57,8 +53,13 @@ impl Booster {
             problem.rows.count() * problem.loss.outputs(),
             finders.into_iter().map(grower).collect(),
         );
-        let mut booster =
-            Self { sums: Buffer::zeroed(len), pairs: Buffer::zeroed(len), growers, constraints };
+        let mut booster = Self {
+            sums: Buffer::zeroed(len),
+            pairs: Buffer::zeroed(len),
+            growers,
+            constraints,
+            best_trees: None,
+        };
         if !trees.is_empty() {
             booster.add(&row_sums(problem, trees)?, 1.0, problem.loss.outputs());
         }
@@ -76,27 +77,6 @@ impl Booster {
             let rows = plane.par_iter_mut().zip(sums.par_chunks(outputs)).with_min_len(16_384);
             rows.for_each(|(sum, row)| *sum += factor * row[output]);
         }
-    }
-
-    /// The round after those in `earlier`, which it may scale.
-    pub fn round(&mut self, problem: &Problem<'_>, earlier: &mut [Tree]) -> Result<Step, Error> {
-        let (settings, per_round) = (&problem.settings, problem.header.trees_per_round);
-        let (round, outputs) = (earlier.len() / per_round, problem.loss.outputs());
-        let Some(dropout) =
-            Dropout::draw(settings, key_of(settings, round), earlier.len(), per_round)
-        else {
-            return Ok(Step {
-                trees: self.grow(problem, settings, round, 1.0)?,
-                corrections: Vec::new(),
-            });
-        };
-        let mut dropped = dropout.take(earlier);
-        let sums = row_sums(problem, &dropped)?;
-        self.add(&sums, -1.0, outputs);
-        let trees = self.grow(problem, settings, round, dropout.new)?;
-        self.add(&sums, dropout.kept, outputs);
-        dropped.iter_mut().for_each(|tree| dart::scale(&mut tree.nodes, dropout.kept - 1.0));
-        Ok(Step { trees, corrections: dropped })
     }
 
     /// Grows each output's trees, shrinks them by `factor` more than usual, and adds them to the sums.
@@ -126,7 +106,7 @@ impl Booster {
                         .map_err(|bad| unusable(problem, bad, round))?;
                     let mut grown =
                         grow(settings, constraints, &grower.gradients, &mut *grower.finder, key)?;
-                    dart::scale(&mut grown.nodes, rate);
+                    grown.nodes.iter_mut().for_each(|node| node.value *= rate);
                     grown.add_to(sums, &mut *grower.finder, |leaf| grown.nodes[leaf].value)?;
                     Ok(Tree::new(output, grown.nodes))
                 };
@@ -139,6 +119,52 @@ impl Booster {
         trees.sort_by_key(|&(output, _)| output);
         let trees = trees.into_iter().map(|(_, trees)| trees).collect::<Result<Vec<_>, _>>()?;
         Ok(trees.into_iter().flatten().collect())
+    }
+}
+
+impl Learner for Booster {
+    fn round(
+        &mut self,
+        problem: &Problem<'_>,
+        earlier: &mut [Tree],
+    ) -> Result<Option<Step>, Error> {
+        let (settings, per_round) = (&problem.settings, problem.header.trees_per_round);
+        let (round, outputs) = (earlier.len() / per_round, problem.loss.outputs());
+        let Some(dropout) =
+            Dropout::draw(settings, key_of(settings, round), earlier.len(), per_round)
+        else {
+            return Ok(Some(Step::new(
+                self.grow(problem, settings, round, 1.0)?,
+                Reading::Sum(1.0),
+            )));
+        };
+        let mut dropped = dropout.take(earlier);
+        let sums = row_sums(problem, &dropped)?;
+        self.add(&sums, -1.0, outputs);
+        let trees = self.grow(problem, settings, round, dropout.new)?;
+        self.add(&sums, dropout.kept, outputs);
+        dropped.iter_mut().for_each(|tree| dart::scale_tree(tree, dropout.kept - 1.0));
+        Ok(Some(Step { corrections: dropped, ..Step::new(trees, Reading::Sum(1.0)) }))
+    }
+
+    fn mark_best(&mut self, problem: &Problem<'_>, trees: &[Tree]) {
+        self.best_trees =
+            (problem.settings.booster == params::Booster::Dart).then(|| trees.to_vec());
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        problem: &mut Problem<'_>,
+        trees: &mut Vec<Tree>,
+    ) -> Result<Option<Diagnostics>, Error> {
+        if let Some(best) = self.best_trees.take() {
+            *trees = best;
+        }
+        if !trees.is_empty() && trees.iter().all(|tree| tree.leaves() == 1) {
+            let note = blocked::explain(&mut self, problem)?;
+            problem.notes.push(note);
+        }
+        Ok(None)
     }
 }
 

@@ -42,7 +42,8 @@ pub(crate) fn apply(
     Ok(())
 }
 
-fn balanced(classes: usize, rows: &Rows<'_>) -> Vec<f64> {
+/// The factors that give each class the same total weight.
+pub(crate) fn balanced(classes: usize, rows: &Rows<'_>) -> Vec<f64> {
     let (targets, mut totals) = (rows.targets(), vec![gbt_kernel::ExactSum::default(); classes]);
     for (row, &label) in targets.labels.iter().enumerate() {
         totals[label as usize].add(targets.weight(row) * (1.0 - label.fract()));

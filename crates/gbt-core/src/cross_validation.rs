@@ -1,4 +1,3 @@
-use crate::folds::Splitter;
 use crate::validation::Curve;
 use crate::{Dataset, Error, Trainer, Training};
 
@@ -78,22 +77,18 @@ impl<'a> Trainer<'a> {
         gbt_kernel::with_threads(self.params().threads(), || {
             let (mut goal, rows) = self.read(data)?;
             goal.params.validation_fraction = None;
-            let splitter = Splitter::new(
-                &rows,
-                goal.classes.is_some(),
-                goal.params.random_state.unwrap_or(0),
-            )?;
             let (mut runs, mut test_rows) = (Vec::new(), Vec::new());
-            for fold in splitter.folds(folds)? {
+            for fold in goal.splitter(&rows)?.folds(folds)? {
                 let tested = vec![(format!("fold {}", runs.len() + 1), rows.select(&fold.test)?)];
-                runs.push(self.start(&goal, rows.select(&fold.train)?, tested)?);
+                runs.push(self.start(&goal, rows.select(&fold.train)?, tested, false)?);
                 test_rows.push(fold.test.iter().map(|&row| rows.original(row)).collect());
             }
             let (mut means, best) = self.boost(&mut runs)?;
             means.iter_mut().for_each(|curve| curve.set = "mean".into());
             let folds =
                 runs.into_iter().map(|run| run.finish(best)).collect::<Result<Vec<_>, _>>()?;
-            let (rounds, notes) = (folds[0].model.rounds(), folds[folds.len() - 1].notes.clone());
+            let rounds = folds.iter().map(|fold| fold.model.rounds()).max().unwrap_or(0);
+            let notes = folds[folds.len() - 1].notes.clone();
             Ok(CrossValidation { folds, test_rows, means, rounds, notes })
         })?
     }

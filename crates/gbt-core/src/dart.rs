@@ -1,7 +1,7 @@
 //! DART: a round's trees are fitted without some earlier ones, which then share their place.
 
 use gbt_kernel::Key;
-use gbt_model::Tree;
+use gbt_model::{LeafValues, Tree};
 
 use crate::params::{Booster, NormalizeType, Settings};
 
@@ -36,17 +36,25 @@ impl Dropout {
         let total = weight + settings.learning_rate / trees_per_round as f64;
         Some(Self { trees, kept: weight / total, new: total.recip() })
     }
-}
 
-pub(crate) fn scale(nodes: &mut [gbt_model::Node], factor: f64) {
-    nodes.iter_mut().for_each(|node| node.value *= factor);
-}
-
-impl Dropout {
     /// Copies of the dropped trees as they are, which it then scales down in `all`.
     pub fn take(&self, all: &mut [Tree]) -> Vec<Tree> {
         let copies = self.trees.iter().map(|&at| all[at].clone()).collect();
-        self.trees.iter().for_each(|&at| scale(&mut all[at].nodes, self.kept));
+        self.trees.iter().for_each(|&at| scale_tree(&mut all[at], self.kept));
         copies
+    }
+}
+
+pub(crate) fn scale_tree(tree: &mut Tree, factor: f64) {
+    tree.nodes.iter_mut().for_each(|node| node.value *= factor);
+    match &mut tree.leaf_values {
+        LeafValues::Scalar => {}
+        LeafValues::Vector(values) => values.iter_mut().for_each(|value| *value *= factor),
+        LeafValues::Linear(formulas) => {
+            for formula in formulas {
+                formula.constant *= factor;
+                formula.terms.iter_mut().for_each(|(_, coefficient)| *coefficient *= factor);
+            }
+        }
     }
 }

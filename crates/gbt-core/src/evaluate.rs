@@ -65,6 +65,7 @@ fn usual(header: &Header, labels: Option<Labels>) -> &'static [&'static str] {
     match (header.link, labels) {
         (_, Some(Labels::Grades)) => &["ndcg@10", "map@10"],
         (_, Some(Labels::Times)) => &[],
+        _ if are_classes && !header.votes.is_empty() => &["error", "auc"],
         (Link::Softmax, _) => &["mlogloss", "merror", "auc"],
         (Link::Sigmoid, _) if are_classes => &["logloss", "error", "auc", "aucpr"],
         (Link::Sigmoid, _) => &["logloss", "rmse", "mae"],

@@ -7,10 +7,11 @@ use gbt_objective::losses::{Builtin, Each, Labels};
 use gbt_objective::{Link, Loss};
 use gbt_table::Classes;
 
-use crate::params::{Preset, Settings, Shape};
+use crate::folds::Splitter;
+use crate::params::{Booster, Preset, Settings, Shape};
 use crate::rows::Rows;
 use crate::task::{Reading, builtin};
-use crate::{Dataset, Error, Params};
+use crate::{Dataset, Error, Params, Task, adaboost};
 
 /// What a data set's labels were taken to be, for a custom loss to fit itself to.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +54,16 @@ impl<'a> Goal<'a> {
         if custom.is_some() && params.objective.is_some() {
             return Err(Error::Parameter("give `objective` or a custom loss, not both".into()));
         }
+        let is_adaboost = params.booster.is_some_and(Booster::reweighs_rows);
+        let unsuited = [
+            (custom.is_some(), "custom loss"),
+            (initial.is_some(), "initial model"),
+            (rows.data.labels.len() > 1, "more than one target"),
+            (rows.data.task == Task::Ranking, "queries"),
+        ];
+        if let Some((_, what)) = unsuited.iter().find(|(is_given, _)| is_adaboost && *is_given) {
+            return Err(Error::Parameter(format!("AdaBoost takes no {what}")));
+        }
         if let Some(model) = initial {
             params = params.or(inherited(model.header(), custom.is_some())?);
         }
@@ -61,6 +72,9 @@ impl<'a> Goal<'a> {
             Some(model) => Reading { builtin: named, classes: model.header().classes.clone() },
             None => Reading::new(&rows.data, named, custom.is_some())?,
         };
+        if is_adaboost {
+            params = adaboost::with_defaults(params, classes.is_some());
+        }
         let labels = LabelShape {
             classes: classes.as_ref().map(Classes::count),
             width: rows.data.labels.len(),
@@ -92,6 +106,10 @@ impl<'a> Goal<'a> {
             Some(&*self.loss(&self.settings(&Shape::default()))?),
         )?;
         Ok(rows)
+    }
+
+    pub fn splitter<'r>(&self, rows: &'r Rows<'_>) -> Result<Splitter<'r>, Error> {
+        Splitter::new(rows, self.classes.is_some(), self.params.random_state.unwrap_or(0))
     }
 
     pub fn settings(&self, shape: &Shape) -> Settings {

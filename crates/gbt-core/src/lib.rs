@@ -1,4 +1,4 @@
-//! Gradient boosting on data in memory.
+//! Gradient boosting and AdaBoost on data in memory.
 //!
 //! ```
 //! use gbt_core::{Dataset, Model, Params, Table};
@@ -17,6 +17,7 @@
 //!
 //! [`Trainer`] adds validation sets, cross-validation, resuming, callbacks, and losses and metrics of your own.
 
+mod adaboost;
 mod blocked;
 mod booster;
 mod class_weights;
@@ -40,6 +41,7 @@ mod task;
 mod trainer;
 mod validation;
 
+pub use adaboost::{Diagnostics, RoundReport, StageReport};
 pub use cross_validation::{CrossValidation, Score};
 pub use dataset::{Dataset, Names};
 pub use error::{Error, Part};

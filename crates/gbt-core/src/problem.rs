@@ -10,7 +10,7 @@ use gbt_table::Schema;
 use crate::goal::Goal;
 use crate::params::{Settings, Shape, quantile};
 use crate::rows::Rows;
-use crate::{Error, Part, class_weights};
+use crate::{Error, Part, adaboost, class_weights};
 
 pub(crate) struct Problem<'a> {
     pub rows: Rows<'a>,
@@ -67,6 +67,10 @@ impl<'a> Problem<'a> {
             (rows.data.offsets.len(), loss.outputs() * settings.num_parallel_tree);
         (header.loss, header.loss_settings) =
             (loss.name().into(), loss.settings().into_iter().collect());
+
+        if settings.booster.reweighs_rows() {
+            adaboost::adapt(&mut header, &settings)?;
+        }
 
         let mut problem = Self { rows, offsets, loss, settings, header, notes };
         shape.link = problem.loss.link();

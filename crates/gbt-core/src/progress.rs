@@ -2,7 +2,7 @@
 
 use gbt_model::{Model, Tree};
 
-use crate::Curve;
+use crate::{Curve, Diagnostics};
 
 /// What a callback is told after each round.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub struct Training {
     pub first_round: usize,
     /// The best round, from 0, if early stopping was on.
     pub best_round: Option<usize>,
+    /// How AdaBoost or a cascade went.
+    pub diagnostics: Option<Diagnostics>,
     /// Things that the user should know, such as a column that looks like an id.
     pub notes: Vec<String>,
 }

@@ -1,74 +1,113 @@
 //! One model in the making.
 
 use gbt_model::{Model, Tree};
-use gbt_split::SplitFinder;
 
-use crate::booster::Booster;
 use crate::problem::Problem;
 use crate::validation::Validation;
-use crate::{Error, Training, blocked, params};
+use crate::{Diagnostics, Error, Training};
+
+/// A way to boost.
+pub(crate) trait Learner: Send {
+    /// The round after those in `earlier`, which it may scale. `None` if there can be no more.
+    fn round(&mut self, problem: &Problem<'_>, earlier: &mut [Tree])
+    -> Result<Option<Step>, Error>;
+
+    /// The last of these rounds is the best so far, and so may be the last that is kept.
+    fn mark_best(&mut self, _problem: &Problem<'_>, _trees: &[Tree]) {}
+
+    /// Completes the header, the notes and the trees that are kept.
+    fn finish(
+        self: Box<Self>,
+        problem: &mut Problem<'_>,
+        trees: &mut Vec<Tree>,
+    ) -> Result<Option<Diagnostics>, Error>;
+}
+
+/// How a round changed the model.
+pub(crate) struct Step {
+    pub trees: Vec<Tree>,
+    /// What was taken off earlier trees, as trees to add.
+    pub corrections: Vec<Tree>,
+    pub reading: Reading,
+}
+
+/// How the trees so far make a score.
+#[derive(Clone, Copy)]
+pub(crate) enum Reading {
+    /// Their sum, times this.
+    Sum(f64),
+    /// Their weighted median. This is the new tree's vote.
+    Median(f64),
+    /// As a cascade whose last stage has this threshold, and perhaps ends here.
+    Stage { threshold: f64, closes: bool },
+}
+
+impl Step {
+    pub fn new(trees: Vec<Tree>, reading: Reading) -> Self {
+        Self { trees, corrections: Vec::new(), reading }
+    }
+}
 
 pub(crate) struct Run<'a> {
     pub problem: Problem<'a>,
     pub validation: Validation<'a>,
-    booster: Booster,
+    learner: Box<dyn Learner + 'a>,
     trees: Vec<Tree>,
     /// The number of trees that it started with.
     inherited: usize,
-    /// The trees as they were at the best round, if later rounds change them.
-    best_trees: Option<Vec<Tree>>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(
         problem: Problem<'a>,
-        finders: Vec<Box<dyn SplitFinder>>,
+        learner: Box<dyn Learner + 'a>,
         mut validation: Validation<'a>,
         trees: Vec<Tree>,
-    ) -> Result<Self, Error> {
-        let booster = Booster::new(&problem, finders, &trees)?;
+    ) -> Self {
         validation.add_trees(&trees);
-        Ok(Self { problem, validation, booster, inherited: trees.len(), trees, best_trees: None })
+        Self { problem, validation, learner, inherited: trees.len(), trees }
     }
 
-    /// Adds a round and scores it.
-    pub fn step(&mut self) -> Result<(), Error> {
-        let step = self.booster.round(&self.problem, &mut self.trees)?;
+    /// Adds a round and scores it, and says whether there was one to add.
+    pub fn step(&mut self) -> Result<bool, Error> {
+        let Some(step) = self.learner.round(&self.problem, &mut self.trees)? else {
+            return Ok(false);
+        };
         self.validation.add_trees(&step.corrections);
         self.validation.add_trees(&step.trees);
-        self.validation.measure(&self.problem.header);
+        self.validation.measure(&self.problem.header, step.reading);
         self.trees.extend(step.trees);
-        Ok(())
+        Ok(true)
     }
 
     /// The trees of the last round.
     pub fn latest(&self) -> &[Tree] {
-        &self.trees[self.trees.len() - self.problem.header.trees_per_round..]
+        &self.trees[self.trees.len().saturating_sub(self.problem.header.trees_per_round)..]
     }
 
     /// Tells it that the last round is the best so far.
     pub fn mark_best(&mut self) {
-        if self.problem.settings.booster == params::Booster::Dart {
-            self.best_trees = Some(self.trees.clone());
-        }
+        self.learner.mark_best(&self.problem, &self.trees);
     }
 
     /// `best` counts from the first round of this run.
-    pub fn finish(mut self, best: Option<usize>) -> Result<Training, Error> {
-        let new = &self.trees[self.inherited..];
-        if !new.is_empty() && self.trees.iter().all(|tree| tree.leaves() == 1) {
-            let note = blocked::explain(&mut self.booster, &self.problem)?;
-            self.problem.notes.push(note);
-        }
-        drop(self.booster);
-        let Problem { mut header, mut settings, notes, .. } = self.problem;
-        let (mut trees, per_round) =
-            (self.best_trees.unwrap_or(self.trees), header.trees_per_round);
-        trees.truncate(best.map_or(usize::MAX, |best| self.inherited + (best + 1) * per_round));
+    pub fn finish(self, best: Option<usize>) -> Result<Training, Error> {
+        let Self { mut problem, validation, learner, mut trees, inherited } = self;
+        let per_round = problem.header.trees_per_round;
+        trees.truncate(best.map_or(usize::MAX, |best| inherited + (best + 1) * per_round));
+        let diagnostics = learner.finish(&mut problem, &mut trees)?;
+        let Problem { mut header, mut settings, notes, .. } = problem;
         settings.n_estimators = trees.len() / per_round;
         header.params = settings.recorded();
-        let first_round = self.inherited / per_round;
-        let (curves, best_round) = (self.validation.curves, best.map(|best| first_round + best));
-        Ok(Training { model: Model::new(header, trees)?, curves, first_round, best_round, notes })
+        let first_round = inherited / per_round;
+        let (curves, best_round) = (validation.curves, best.map(|best| first_round + best));
+        Ok(Training {
+            model: Model::new(header, trees)?,
+            curves,
+            first_round,
+            best_round,
+            diagnostics,
+            notes,
+        })
     }
 }

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use gbt_model::{Header, Offsets, Scorer, Tree};
 use gbt_objective::Metric;
 use gbt_table::Features;
+use rayon::prelude::*;
 
 use crate::Error;
+use crate::adaboost::RunningMedian;
 use crate::evaluate::{check, measure};
 use crate::rows::Rows;
+use crate::run::Reading;
 
 /// One metric of one validation set, after each round.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +31,35 @@ struct Set<'a> {
     offsets: Offsets,
     /// The sum of the trees so far, for each row and then each output.
     sums: Vec<f64>,
+    /// For a weighted median, in which case `sums` has only the last tree.
+    medians: Vec<RunningMedian>,
+    /// For a cascade, the score of each row that a stage has rejected. `sums` has only the last stage.
+    rejections: Vec<Option<f64>>,
+}
+
+impl Set<'_> {
+    /// The rows' scores, without the start and the offsets.
+    fn read(&mut self, reading: Reading) -> Vec<f64> {
+        match reading {
+            Reading::Sum(scale) => self.sums.iter().map(|sum| sum * scale).collect(),
+            Reading::Median(vote) => {
+                self.medians.resize_with(self.sums.len(), RunningMedian::default);
+                let rows = (&mut self.medians, &mut self.sums).into_par_iter();
+                rows.map(|(median, value)| median.add(std::mem::take(value), vote)).collect()
+            }
+            Reading::Stage { threshold, closes } => {
+                self.rejections.resize(self.sums.len(), None);
+                let score = |(rejection, sum): (&mut Option<f64>, &mut f64)| {
+                    let score = rejection.unwrap_or(*sum - threshold);
+                    if closes {
+                        (*rejection, *sum) = ((score <= 0.0).then_some(score), 0.0);
+                    }
+                    score
+                };
+                self.rejections.iter_mut().zip(&mut self.sums).map(score).collect()
+            }
+        }
+    }
 }
 
 pub(crate) struct Validation<'a> {
@@ -51,7 +83,14 @@ impl<'a> Validation<'a> {
             rows.offsets(outputs)?;
             let (features, count) = (header.schema.bind(&rows.data.table)?, rows.count());
             let offsets = header.read_offsets(&rows.data.offsets, count)?;
-            Ok(Set { rows, features, offsets, sums: vec![0.0; count * outputs] })
+            Ok(Set {
+                rows,
+                features,
+                offsets,
+                sums: vec![0.0; count * outputs],
+                medians: Vec::new(),
+                rejections: Vec::new(),
+            })
         };
         let (mut sets, mut curves) = (Vec::new(), Vec::new());
         for (name, rows) in named_sets {
@@ -79,9 +118,9 @@ impl<'a> Validation<'a> {
     }
 
     /// Adds a value to each curve.
-    pub fn measure(&mut self, header: &Header) {
-        for (set, curves) in self.sets.iter().zip(self.curves.chunks_mut(self.metrics.len())) {
-            let mut margins = set.sums.clone();
+    pub fn measure(&mut self, header: &Header, reading: Reading) {
+        for (set, curves) in self.sets.iter_mut().zip(self.curves.chunks_mut(self.metrics.len())) {
+            let mut margins = set.read(reading);
             header.to_margins(&mut margins, &set.offsets, 0);
             let values = measure(&self.metrics, &set.rows.targets(), &margins, header);
             curves.iter_mut().zip(values).for_each(|(curve, value)| curve.values.push(value));

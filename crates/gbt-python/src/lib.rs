@@ -3,6 +3,7 @@
 
 mod custom;
 mod data;
+mod diagnostics;
 mod error;
 mod explain;
 mod model;

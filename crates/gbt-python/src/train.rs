@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::custom::{Fault, PyLoss, PyMetric};
 use crate::data::PyDataset;
+use crate::diagnostics::PyDiagnostics;
 use crate::error::raise;
 use crate::model::Model;
 
@@ -56,6 +57,7 @@ pub struct Trained {
     /// As (metric, mean, deviation, folds).
     scores: Vec<(String, f64, f64, Vec<f64>)>,
     test_rows: Vec<Vec<usize>>,
+    diagnostics: Option<PyDiagnostics>,
     notes: Vec<String>,
 }
 
@@ -64,12 +66,13 @@ fn plain(curves: Vec<Curve>) -> Vec<(String, String, Vec<f64>)> {
 }
 
 impl From<Training> for Trained {
-    fn from(Training { model, curves, notes, .. }: Training) -> Self {
+    fn from(Training { model, curves, diagnostics, notes, .. }: Training) -> Self {
         Self {
             models: vec![Model(model)],
             curves: plain(curves),
             scores: Vec::new(),
             test_rows: Vec::new(),
+            diagnostics: diagnostics.map(PyDiagnostics),
             notes,
         }
     }
@@ -84,7 +87,7 @@ impl From<CrossValidation> for Trained {
             .collect();
         let CrossValidation { folds, test_rows, means, notes, .. } = result;
         let models = folds.into_iter().map(|fold| Model(fold.model)).collect();
-        Self { models, curves: plain(means), scores, test_rows, notes }
+        Self { models, curves: plain(means), scores, test_rows, diagnostics: None, notes }
     }
 }
 

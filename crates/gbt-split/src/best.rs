@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use fearless_simd::Simd;
 use gbt_table::Condition;
 
-use crate::categories::best_subset;
+use crate::categories::{Subset, best_subset};
 use crate::scan::{Cells, Scanner};
 use crate::{Bounds, GainRule, Query, Split, Sums, Ties, Trend};
 
@@ -89,10 +89,21 @@ impl<'a> Best<'a> {
         if let Some(subset) =
             best_subset(self.scanner(simd, None), cells, levels, missing, self.score)
         {
-            let score = subset.score;
-            let (condition, left) = subset.settle(cells, levels, self.node, missing);
-            self.offer(score, column, condition, false, left);
+            self.offer_subset(subset, column, cells, levels, missing);
         }
+    }
+
+    pub fn offer_subset(
+        &mut self,
+        subset: Subset,
+        column: usize,
+        cells: Cells<'_>,
+        levels: usize,
+        missing: Sums,
+    ) {
+        let score = subset.score;
+        let (condition, left) = subset.settle(cells, levels, self.node, missing);
+        self.offer(score, column, condition, false, left);
     }
 
     pub fn merge(&mut self, other: Self) {

@@ -111,6 +111,7 @@ pub trait SplitFinder: Send {
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError>;
 
     /// Each node's split with the highest gain, if `rule` permits any. Ties go to the lowest column.
+    /// For AdaBoost, [`Gradients::classes`] may give another criterion in place of the rule's gain.
     fn find(
         &mut self,
         gradients: &Gradients,

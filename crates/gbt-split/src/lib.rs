@@ -26,6 +26,7 @@ mod approx;
 mod best;
 mod bounds;
 mod categories;
+mod classes;
 mod finder;
 mod gain;
 mod gradients;
@@ -36,6 +37,7 @@ mod sorted;
 
 pub use approx::ApproxFinder;
 pub use bounds::{Bounds, Trend};
+pub use classes::{Criterion, RowClasses};
 pub use finder::{FinderError, NodeId, Partition, Query, Split, SplitFinder};
 pub use gain::{GainRule, Sums, Ties};
 pub use gbt_kernel::GradPair;

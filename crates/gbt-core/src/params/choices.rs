@@ -67,6 +67,49 @@ choices! {
         GbTree = "gbtree",
         /// Gradient boosting that drops some earlier trees in each round.
         Dart = "dart",
+        /// AdaBoost.
+        AdaBoost = "adaboost",
+        /// A cascade of AdaBoost stages, which detects the second of two classes.
+        Cascade = "cascade",
+    }
+}
+
+impl Booster {
+    /// Whether it is AdaBoost, alone or in a cascade.
+    pub(crate) fn reweighs_rows(self) -> bool {
+        matches!(self, Self::AdaBoost | Self::Cascade)
+    }
+}
+
+choices! {
+    /// How AdaBoost's learners vote for classes.
+    Algorithm {
+        /// Each for one class. For two classes this is Freund and Schapire's algorithm.
+        Samme = "samme",
+        /// Each leaf with the logs of its classes' shares.
+        Real = "real",
+    }
+}
+
+choices! {
+    /// What AdaBoost's splits of classes lower.
+    Criterion {
+        /// Gini impurity.
+        Gini = "gini",
+        /// The weighted error.
+        Error = "error",
+    }
+}
+
+choices! {
+    /// AdaBoost.R2's loss of a row, from its error as a share of the largest.
+    RelativeLoss {
+        /// That share.
+        Linear = "linear",
+        /// Its square.
+        Square = "square",
+        /// 1 less e to minus it.
+        Exponential = "exponential",
     }
 }
 

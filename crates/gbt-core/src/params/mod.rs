@@ -12,7 +12,8 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 pub(crate) use auto::{Shape, quantile};
 pub use choices::{
-    AftDistribution, Booster, GrowPolicy, NormalizeType, Preset, SamplingMethod, TreeMethod,
+    AftDistribution, Algorithm, Booster, Criterion, GrowPolicy, NormalizeType, Preset,
+    RelativeLoss, SamplingMethod, TreeMethod,
 };
 pub(crate) use declare::refusal;
 pub use declare::{Argument, Spec};
@@ -44,7 +45,8 @@ parameters! {
     /// multi:softprob, rank:ndcg or survival:cox. With auto it follows from the target.
     objective: String = String::from("auto");
 
-    /// Plain gradient boosting, or DART, which drops some earlier trees in each round.
+    /// Gradient boosting; DART, which drops some earlier trees in each round; AdaBoost; or a cascade
+    /// of AdaBoost stages. The last two have defaults of their own: exact stumps at a rate of 1.
     booster: Booster = Booster::GbTree;
 
     /// The number of boosting rounds. From an initial model, the number to add.
@@ -185,6 +187,24 @@ parameters! {
     /// Whether DART's new trees weigh as much as one dropped tree, or as all of them.
     normalize_type: NormalizeType = NormalizeType::Tree;
 
+    /// Whether each of AdaBoost's trees votes for one class, or each leaf with its classes' shares.
+    algorithm: Algorithm = Algorithm::Samme;
+
+    /// What AdaBoost's splits of classes lower: Gini impurity, or the weighted error.
+    criterion: Criterion = Criterion::Gini;
+
+    /// In AdaBoost for regression, a row's loss from its error as a share of the largest.
+    loss: RelativeLoss = RelativeLoss::Linear;
+
+    /// The least share of the held-out positives that each stage of a cascade lets through.
+    stage_detection_rate: f64 [SHARE] = 0.995;
+
+    /// A stage grows until it lets through at most this share of the held-out negatives.
+    stage_false_positive_rate: f64 [Range(Included(0.0), Excluded(1.0))] = 0.5;
+
+    /// A cascade adds stages until all together let through at most this share of them.
+    false_positive_rate: f64 [Range(Included(0.0), Excluded(1.0))] = 0.01;
+
     /// What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or ndcg@10.
     /// By default, the metric of the loss.
     eval_metric: Vec<String> = Vec::new();
@@ -194,7 +214,8 @@ parameters! {
     early_stopping_rounds: usize = 0;
 
     /// The share of the rows to hold out as a validation set: stratified by class, and by group or
-    /// time if those are given. Early stopping without a validation set holds out 0.1.
+    /// time if those are given. Early stopping without a validation set holds out 0.1, and a cascade
+    /// 0.3.
     validation_fraction: f64 [Range(Included(0.0), Excluded(1.0))] = 0.0;
 
     /// The seed of sampling, and of splits for validation.

@@ -14,7 +14,38 @@ impl Settings {
                 || self.eval_metric.iter().any(|name| name.to_lowercase().starts_with(metric));
             unless(is_used, &format!("needs the objective {loss}, but that is {}", self.objective))
         };
+        let (is_adaboost, is_cascade) =
+            (self.booster.reweighs_rows(), self.booster == Booster::Cascade);
+        let has_classes = !self.objective.starts_with("reg:");
         match name {
+            "objective"
+            | "reg_lambda"
+            | "reg_alpha"
+            | "max_delta_step"
+            | "cat_lambda"
+            | "max_cat_to_onehot"
+            | "max_cat_threshold"
+            | "monotone_constraints"
+            | "num_parallel_tree"
+            | "sampling_method"
+                if is_adaboost =>
+            {
+                Some("means nothing to AdaBoost".into())
+            }
+            "class_weight" | "scale_pos_weight" | "early_stopping_rounds" if is_cascade => {
+                Some("means nothing to a cascade, whose rates govern it".into())
+            }
+            "algorithm" | "criterion" => unless(
+                is_adaboost && has_classes,
+                "needs the booster adaboost or cascade, and classes",
+            ),
+            "loss" => unless(
+                is_adaboost && !has_classes,
+                "is for regression with the booster adaboost; gradient boosting has `objective`",
+            ),
+            "stage_detection_rate" | "stage_false_positive_rate" | "false_positive_rate" => {
+                unless(is_cascade, "needs the booster cascade")
+            }
             "sketch_eps" => unless(
                 matches!(self.tree_method, TreeMethod::Approx | TreeMethod::ApproxLocal),
                 "needs the tree_method approx or approx_local",

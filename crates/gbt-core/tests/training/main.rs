@@ -1,6 +1,8 @@
 //! Training, through the public API.
 
+mod adaboost;
 mod bad_input;
+mod cascade;
 mod constraints;
 mod invariance;
 mod losses;

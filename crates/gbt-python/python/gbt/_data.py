@@ -67,6 +67,16 @@ def vectors(values: Any, name: str) -> list[Column]:
     return [vector(column, name) for column in (array.T if array.ndim == 2 else [array])]
 
 
+def by_row(query_weights: Any, qid: Any) -> Array:
+    """A weight for each row, from one for each query in the order that they first appear."""
+    _, firsts, queries = np.unique(np.asarray(qid), return_index=True, return_inverse=True)
+    if len(query_weights) != len(firsts):
+        raise ValueError(
+            f"there are {len(qid)} rows in {len(firsts)} queries, but {len(query_weights)} weights"
+        )
+    return np.asarray(np.asarray(query_weights)[firsts.argsort().argsort()[queries]])
+
+
 def column_names(x: Any) -> list[str] | None:
     return list(map(str, x.columns)) if _is(x, "pandas", "DataFrame") else None
 

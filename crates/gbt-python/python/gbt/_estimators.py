@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbt import _data, _native, _training
+from gbt._diagnostics import Diagnostics
 from gbt._model import Model
 from gbt._params import NAMES, Parameters
+from gbt._scores import accuracy, r_squared
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -19,6 +21,7 @@ class NotFittedError(ValueError, AttributeError):
 
 class Estimator(Parameters):
     _estimator_type: ClassVar[str]
+    _names: ClassVar[tuple[str, ...]] = NAMES
     model_: Model
 
     def fit(
@@ -76,10 +79,14 @@ class Estimator(Parameters):
         )
         self.model_ = Model(trained["models"][0])
         self.evals_result_ = _training.nested(trained["curves"])
+        self._diagnostics = trained["diagnostics"]
         dtype = getattr(y, "dtype", None)
         self._label_dtype = dtype if isinstance(dtype, np.dtype) and dtype.kind != "m" else None
         _training.warn(trained["notes"])
         return self
+
+    def _settings(self) -> dict[str, Any]:
+        return self.get_params()
 
     def _job(
         self,
@@ -88,9 +95,7 @@ class Estimator(Parameters):
         callbacks: Sequence[_training.Callback],
         folds: int | None = None,
     ) -> "_native.Job":
-        params, classifies = self.get_params(), self._estimator_type == "classifier"
-        if self._estimator_type == "ranker" and not isinstance(self.objective, str | None):
-            params["eval_metric"] = self.eval_metric or "ndcg@32"
+        params, classifies = self._settings(), self._estimator_type == "classifier"
         return _training.job(
             params, init_model, verbose, callbacks, folds=folds, is_classifier=classifies
         )
@@ -109,7 +114,7 @@ class Estimator(Parameters):
         if qid is not None and groups is not None:
             raise ValueError("give qid or groups, not both: queries are the groups")
         if qid is not None and sample_weight is not None and len(sample_weight) != len(qid):
-            sample_weight = _by_row(sample_weight, qid)
+            sample_weight = _data.by_row(sample_weight, qid)
         groups = groups if qid is None else qid
         return _data.dataset(
             X, y, names=names, weights=sample_weight, offset=offset, groups=groups, time=time
@@ -127,6 +132,13 @@ class Estimator(Parameters):
         return gains / (float(gains.sum()) or 1.0)
 
     @property
+    def diagnostics_(self) -> Diagnostics:
+        """How training went, if the booster is AdaBoost or a cascade."""
+        if self._fitted() and self._diagnostics is None:
+            raise AttributeError("only AdaBoost and cascades have diagnostics_")
+        return Diagnostics._of(self._diagnostics or {})
+
+    @property
     def n_features_in_(self) -> int:
         """The number of columns in training."""
         return self._fitted().n_features
@@ -141,13 +153,13 @@ class Estimator(Parameters):
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments."""
-        return {name: getattr(self, name) for name in NAMES} | self._aliases
+        return {name: getattr(self, name) for name in self._names} | self._aliases
 
     def set_params(self: Self, **params: Any) -> Self:
         """Change the constructor's arguments."""
         _native.check_names(list(params))
         for name, value in params.items():
-            (vars(self) if name in NAMES else self._aliases)[name] = value
+            (vars(self) if name in self._names else self._aliases)[name] = value
         return self
 
     def _fitted(self) -> Model:
@@ -177,26 +189,8 @@ class Estimator(Parameters):
         )
 
     def __repr__(self) -> str:
-        given = (f"{name}={x!r}" for name, x in self.get_params().items() if x is not None)
+        given = (f"{name}={x!r}" for name, x in self.get_params(False).items() if x is not None)
         return f"{type(self).__name__}({', '.join(given)})"
-
-
-def _by_row(query_weights: Any, qid: Any) -> NDArray[Any]:
-    """A weight for each row, from one for each query in the order that they first appear."""
-    _, firsts, queries = np.unique(np.asarray(qid), return_index=True, return_inverse=True)
-    if len(query_weights) != len(firsts):
-        raise ValueError(
-            f"there are {len(qid)} rows in {len(firsts)} queries, but {len(query_weights)} weights"
-        )
-    return np.asarray(np.asarray(query_weights)[firsts.argsort().argsort()[queries]])
-
-
-def _aligned(y: Any, predicted: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The labels and the predictions, both as matrices."""
-    labels, predicted = (np.reshape(np.asarray(x), (len(x), -1)) for x in (y, predicted))
-    if labels.shape != predicted.shape:
-        raise ValueError(f"the predictions have the shape {predicted.shape}, but y {labels.shape}")
-    return labels, predicted
 
 
 class Classifier(Estimator):
@@ -224,12 +218,7 @@ class Classifier(Estimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None) -> float:
         """The share of rows that are predicted wholly right."""
-        labels, predicted = _aligned(y, self.predict(X, offset=offset))
-        if isinstance(labels[0, 0], str) != isinstance(predicted[0, 0], str):
-            raise TypeError(
-                f"y has labels such as {labels[0, 0]!r}, but the classes are {self.classes_}"
-            )
-        return float(np.average((labels == predicted).all(axis=1), weights=sample_weight))
+        return accuracy(y, self.predict(X, offset=offset), sample_weight)
 
 
 class Regressor(Estimator):
@@ -243,22 +232,17 @@ class Regressor(Estimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, *, offset: Any = None) -> float:
         """R², the share of the labels' variance that the model explains: its mean over targets."""
-        labels, predicted = _aligned(y, self.predict(X, offset=offset))
-        labels = labels.astype(np.float64)
-        mean = np.average(labels, axis=0, weights=sample_weight)
-        errors, spreads = (
-            np.average((labels - x) ** 2, axis=0, weights=sample_weight) for x in (predicted, mean)
-        )
-        pairs = zip(errors, spreads, strict=True)
-        return float(
-            np.mean([1 - error / spread if spread else error == 0 for error, spread in pairs])
-        )
+        return r_squared(y, self.predict(X, offset=offset), sample_weight)
 
 
 class Ranker(Estimator):
     """Gradient-boosted trees that order the rows of each query. `fit` needs `qid`."""
 
     _estimator_type = "ranker"
+
+    def _settings(self) -> dict[str, Any]:
+        usual = None if isinstance(self.objective, str | None) else "ndcg@32"
+        return self.get_params() | {"eval_metric": self.eval_metric or usual}
 
     def predict(self, X: Any, *, offset: Any = None) -> NDArray[np.float64]:
         """Each row's score. Within a query, a higher one ranks first."""

@@ -24,6 +24,7 @@ class Trained(TypedDict):
     curves: list[tuple[str, str, list[float]]]
     scores: list[tuple[str, float, float, list[float]]]
     test_rows: list[list[int]]
+    diagnostics: dict[str, Any] | None
     notes: list[str]
 
 version: str

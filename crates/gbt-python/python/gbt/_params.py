@@ -51,6 +51,12 @@ NAMES = (
     "skip_drop",
     "one_drop",
     "normalize_type",
+    "algorithm",
+    "criterion",
+    "loss",
+    "stage_detection_rate",
+    "stage_false_positive_rate",
+    "false_positive_rate",
     "eval_metric",
     "early_stopping_rounds",
     "validation_fraction",
@@ -65,7 +71,7 @@ class Parameters:
         *,
         preset: Literal["auto", "xgboost"] | None = None,
         objective: str | Objective | None = None,
-        booster: Literal["gbtree", "dart"] | None = None,
+        booster: Literal["gbtree", "dart", "adaboost", "cascade"] | None = None,
         n_estimators: int | None = None,
         learning_rate: float | None = None,
         max_depth: int | None = None,
@@ -107,6 +113,12 @@ class Parameters:
         skip_drop: float | None = None,
         one_drop: bool | None = None,
         normalize_type: Literal["tree", "forest"] | None = None,
+        algorithm: Literal["samme", "real"] | None = None,
+        criterion: Literal["gini", "error"] | None = None,
+        loss: Literal["linear", "square", "exponential"] | None = None,
+        stage_detection_rate: float | None = None,
+        stage_false_positive_rate: float | None = None,
+        false_positive_rate: float | None = None,
         eval_metric: Metrics | None = None,
         early_stopping_rounds: int | None = None,
         validation_fraction: float | None = None,
@@ -125,9 +137,10 @@ class Parameters:
             The loss, such as reg:squarederror, reg:quantileerror, count:poisson, binary:logistic,
             multi:softprob, rank:ndcg or survival:cox. With auto it follows from the target.
             Default: auto.
-        booster : gbtree or dart
-            Plain gradient boosting, or DART, which drops some earlier trees in each round. Default:
-            gbtree.
+        booster : gbtree or dart or adaboost or cascade
+            Gradient boosting; DART, which drops some earlier trees in each round; AdaBoost; or a
+            cascade of AdaBoost stages. The last two have defaults of their own: exact stumps at a
+            rate of 1. Default: gbtree.
         n_estimators : whole number, at least 0 and at most 100000000
             The number of boosting rounds. From an initial model, the number to add. Default: 300,
             or 15 / learning_rate if that is set; with the xgboost preset, 100.
@@ -240,6 +253,24 @@ class Parameters:
         normalize_type : tree or forest
             Whether DART's new trees weigh as much as one dropped tree, or as all of them. Default:
             tree.
+        algorithm : samme or real
+            Whether each of AdaBoost's trees votes for one class, or each leaf with its classes'
+            shares. Default: samme.
+        criterion : gini or error
+            What AdaBoost's splits of classes lower: Gini impurity, or the weighted error. Default:
+            gini.
+        loss : linear or square or exponential
+            In AdaBoost for regression, a row's loss from its error as a share of the largest.
+            Default: linear.
+        stage_detection_rate : number, above 0 and at most 1
+            The least share of the held-out positives that each stage of a cascade lets through.
+            Default: 0.995.
+        stage_false_positive_rate : number, at least 0 and below 1
+            A stage grows until it lets through at most this share of the held-out negatives.
+            Default: 0.5.
+        false_positive_rate : number, at least 0 and below 1
+            A cascade adds stages until all together let through at most this share of them.
+            Default: 0.01.
         eval_metric : list
             What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or
             ndcg@10. By default, the metric of the loss. Default: none.
@@ -248,8 +279,8 @@ class Parameters:
             rounds, and keep the best round. 0 is off. Default: 0.
         validation_fraction : number, at least 0 and below 1
             The share of the rows to hold out as a validation set: stratified by class, and by group
-            or time if those are given. Early stopping without a validation set holds out 0.1.
-            Default: 0.
+            or time if those are given. Early stopping without a validation set holds out 0.1, and a
+            cascade 0.3. Default: 0.
         random_state : whole number
             The seed of sampling, and of splits for validation. Default: 0.
         n_jobs : whole number, at least -1 and at most 4096
@@ -300,6 +331,12 @@ class Parameters:
         self.skip_drop = skip_drop
         self.one_drop = one_drop
         self.normalize_type = normalize_type
+        self.algorithm = algorithm
+        self.criterion = criterion
+        self.loss = loss
+        self.stage_detection_rate = stage_detection_rate
+        self.stage_false_positive_rate = stage_false_positive_rate
+        self.false_positive_rate = false_positive_rate
         self.eval_metric = eval_metric
         self.early_stopping_rounds = early_stopping_rounds
         self.validation_fraction = validation_fraction

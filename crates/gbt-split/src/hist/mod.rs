@@ -1,4 +1,5 @@
 mod accumulate;
+mod classes;
 mod histogram;
 mod rows;
 mod search;
@@ -202,6 +203,12 @@ impl SplitFinder for HistFinder {
         queries: &[Query<'_>],
     ) -> Result<Vec<Option<Split>>, FinderError> {
         let (matrix, panels) = (&*self.matrix, self.matrix.panels().len());
+        if let Some(classes) = gradients.classes() {
+            let search = classes::Search { matrix, pools: &self.pools, gradients, classes, rule };
+            let split =
+                |query: &Query<'_>| search.best_split(query, &self.rows.segments(query.node));
+            return Ok(queries.par_iter().map(split).collect());
+        }
         let parents = queries.iter().map(|query| self.parents[query.node]);
         let mut inherited: BTreeMap<_, _> =
             parents.filter_map(|node| self.kept.remove_entry(&node)).collect();

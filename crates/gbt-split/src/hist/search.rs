@@ -108,7 +108,7 @@ fn search_feature<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, cell
     }
 }
 
-fn offer_threshold(
+pub(super) fn offer_threshold(
     best: &mut Best<'_>,
     feature: &Feature,
     cells: Cells<'_>,

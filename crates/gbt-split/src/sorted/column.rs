@@ -93,6 +93,10 @@ impl Ranked {
         Self { about, values, implied_rank: implied_rank as u32, places, ranks }
     }
 
+    fn entries(&self) -> Entries<'_> {
+        Entries { places: &self.places, ranks: &self.ranks }
+    }
+
     pub fn missing_rank(&self) -> u32 {
         self.values.len() as u32 - 1
     }
@@ -117,7 +121,11 @@ pub(super) struct Working {
 }
 
 impl Working {
-    pub fn entries(&self, segment: &Segment) -> Entries<'_> {
+    /// The root's are the column's own, so a stump copies nothing.
+    pub fn entries<'a>(&'a self, column: &'a Ranked, segment: &Segment) -> Entries<'a> {
+        if segment.node == 0 {
+            return column.entries();
+        }
         Entries {
             places: &self.places[segment.range.clone()],
             ranks: &self.ranks[segment.range.clone()],
@@ -126,25 +134,31 @@ impl Working {
 
     /// Gives the root all of the column's entries, and returns its segment.
     pub fn reset(&mut self, column: &Ranked, rows: &Rows) -> Segment {
-        self.places.clone_from(&column.places);
-        if self.ranks.is_empty() || column.ranks.first() != column.ranks.last() {
-            self.ranks.clone_from(&column.ranks);
-        }
         self.segments.clear();
-        let stored =
-            if column.about.implied_rows > 0 { rows.sum(&self.places) } else { rows.nodes[0].sums };
-        Segment { node: 0, range: 0..self.places.len(), stored }
+        let stored = if column.about.implied_rows > 0 {
+            rows.sum(&column.places)
+        } else {
+            rows.nodes[0].sums
+        };
+        Segment { node: 0, range: 0..column.places.len(), stored }
     }
 
     /// Follows a node's partition, given its left child, and returns both children's segments.
     pub fn divide(
         &mut self,
+        column: &Ranked,
         segment: &Segment,
         left: NodeId,
         rows: &Rows,
         spare: &mut Vec<u32>,
     ) -> [Segment; 2] {
-        let is_run = self.entries(segment).is_run();
+        let is_run = self.entries(column, segment).is_run();
+        if segment.node == 0 {
+            self.places.clone_from(&column.places);
+            if self.ranks.is_empty() || !is_run {
+                self.ranks.clone_from(&column.ranks);
+            }
+        }
         let (places, ranks) =
             (&mut self.places[segment.range.clone()], &mut self.ranks[segment.range.clone()]);
         if spare.len() < 2 * places.len() {

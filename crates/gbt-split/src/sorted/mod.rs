@@ -1,3 +1,4 @@
+mod classes;
 mod column;
 mod rows;
 mod search;
@@ -9,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use gbt_data::SortedBlocks;
 use rayon::prelude::*;
 
+use self::classes::Classed;
 use self::column::{Ranked, Segment, Working};
 use self::rows::Rows;
 use self::search::View;
@@ -74,6 +76,7 @@ struct Pass<'a> {
     /// For each node, its position among the queries.
     asked: Vec<Option<usize>>,
     parts: Option<usize>,
+    classed: Option<Classed<'a>>,
 }
 
 /// What one thread has found in its columns, and the room that it works in.
@@ -101,7 +104,9 @@ impl Pass<'_> {
         for segment in segments.drain(..) {
             match self.rows.nodes[segment.node].left {
                 Some(left) if self.asked[left].or(self.asked[left + 1]).is_some() => {
-                    for child in working.divide(&segment, left, self.rows, &mut worker.spare) {
+                    for child in
+                        working.divide(column, &segment, left, self.rows, &mut worker.spare)
+                    {
                         self.segment(position, column, child, working, worker);
                     }
                 }
@@ -121,7 +126,8 @@ impl Pass<'_> {
         working: &mut Working,
         worker: &mut Worker<'_>,
     ) {
-        let (entries, node) = (working.entries(&segment), self.rows.nodes[segment.node].sums);
+        let (entries, node) =
+            (working.entries(column, &segment), self.rows.nodes[segment.node].sums);
         let is_constant = segment.stored == node && entries.is_run();
         // One child would be made of these entries alone.
         if is_constant || !worker.best[0].rule.fills(segment.stored, 1) {
@@ -131,7 +137,11 @@ impl Pass<'_> {
             self.asked[segment.node].filter(|&at| self.queries[at].allows(position))
         {
             let view = View::new(column, self.rows, entries, segment.stored, node);
-            view.search(&mut worker.best[query], self.parts, &mut worker.batch);
+            let best = &mut worker.best[query];
+            match &self.classed {
+                Some(classed) => classed.search(query, &view, entries, best, self.parts),
+                None => view.search(best, self.parts, &mut worker.batch),
+            }
         }
         working.segments.push(segment);
     }
@@ -154,7 +164,7 @@ impl SplitFinder for SortedFinder {
 
     fn find(
         &mut self,
-        _: &Gradients,
+        gradients: &Gradients,
         rule: &GainRule,
         queries: &[Query<'_>],
     ) -> Result<Vec<Option<Split>>, FinderError> {
@@ -163,7 +173,9 @@ impl SplitFinder for SortedFinder {
         }
         let mut asked = vec![None; self.rows.nodes.len()];
         queries.iter().enumerate().for_each(|(at, query)| asked[query.node] = Some(at));
-        let pass = Pass { rows: &self.rows, queries, asked, parts: self.parts };
+        let classed =
+            gradients.classes().map(|classes| Classed::new(classes, &self.rows, rule, queries));
+        let pass = Pass { rows: &self.rows, queries, asked, parts: self.parts, classed };
         let nothing_yet = || queries.iter().map(|query| Best::new(rule, query)).collect::<Vec<_>>();
 
         // Columns differ greatly in size, so each thread takes a few at a time until none is left.

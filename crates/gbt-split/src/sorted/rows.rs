@@ -20,7 +20,7 @@ pub(super) struct Node {
 #[derive(Default)]
 pub(super) struct Rows {
     /// The row at each place.
-    order: Buffer<u32>,
+    pub order: Buffer<u32>,
     /// Its rounded derivatives, or zeros if it is outside the sample.
     pub pairs: Buffer<GradPair>,
     /// For each place in a node that has just been divided, where its row went.
@@ -93,7 +93,8 @@ impl Rows {
             share.flag(
                 split,
                 &columns[position],
-                segment.map_or(none, |segment| working[position].entries(segment)),
+                segment
+                    .map_or(none, |segment| working[position].entries(&columns[position], segment)),
             );
             (index, share.divide())
         };

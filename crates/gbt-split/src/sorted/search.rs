@@ -8,21 +8,22 @@ use gbt_table::Condition;
 
 use super::column::{Entries, Ranked};
 use super::rows::Rows;
-use super::sweep::{Batch, Sweep, Winner};
+use super::sweep::{Batch, Sweep};
 use crate::best::Best;
+use crate::classes::Winner;
 use crate::scan::Cells;
 use crate::{Sums, Ties};
 
 /// A node's rows as one column sees them.
 pub(super) struct View<'a> {
-    column: &'a Ranked,
+    pub column: &'a Ranked,
     rows: &'a Rows,
     /// Its entries that are not missing.
-    present: Entries<'a>,
+    pub present: Entries<'a>,
     present_sums: Sums,
     /// Its zeros that have no entry.
     zeros: Sums,
-    missing: Sums,
+    pub missing: Sums,
 }
 
 impl<'a> View<'a> {
@@ -128,7 +129,7 @@ impl<'a> View<'a> {
         (low.map(value), high.map(value))
     }
 
-    fn offer(
+    pub fn offer(
         &self,
         best: &mut Best<'_>,
         Winner { score, mut missing_left, rank, present }: Winner,

@@ -12,6 +12,7 @@ use super::column::Entries;
 use super::rows::{Rows, fetch};
 use crate::Sums;
 use crate::best::Best;
+use crate::classes::Winner;
 use crate::scan::{Cells, Scanner};
 
 /// Cells are scored once there are this many, while they are in the first-level cache.
@@ -32,16 +33,6 @@ impl Batch {
         let planes = Sums { g: [0.0; ROOM], h: [0.0; ROOM], rows: [0.0; ROOM] };
         Box::new(Self { planes, pairs: [GradPair::default(); ROOM], ranks: [0; ROOM] })
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Winner {
-    pub score: f64,
-    pub missing_left: bool,
-    /// The highest that goes left.
-    pub rank: u32,
-    /// The sums of the present values that go left.
-    pub present: Sums,
 }
 
 pub(super) struct Sweep<'a> {

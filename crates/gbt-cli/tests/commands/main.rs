@@ -1,7 +1,7 @@
 //! The `gbt` command, run as a user runs it.
 
-#[path = "commands/models.rs"]
 mod models;
+mod tasks;
 
 use std::fmt::Write;
 use std::path::Path;

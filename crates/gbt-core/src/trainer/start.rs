@@ -1,0 +1,218 @@
+//! Setting runs up, and advancing them.
+
+use std::sync::Arc;
+
+use gbt_model::Tree;
+use gbt_objective::{Metric, Reach};
+
+use super::{Trainer, Wanted};
+use crate::adaboost::{Cascade, Classifier, Regressor};
+use crate::booster::Booster;
+use crate::evaluate::{MeanLoss, named};
+use crate::goal::Goal;
+use crate::problem::Problem;
+use crate::rows::Rows;
+use crate::run::{Learner, Run};
+use crate::validation::{Stopper, Validation};
+use crate::{Curve, Dataset, Error, Round, finders, params};
+
+/// The share of the rows that early stopping holds out when it has no validation set.
+const USUAL_HOLDOUT: f64 = 0.1;
+/// A cascade needs more, because each stage leaves fewer negatives to measure it by.
+const CASCADE_HOLDOUT: f64 = 0.3;
+
+impl<'a> Trainer<'a> {
+    pub(crate) fn has_validation_sets(&self) -> bool {
+        !self.validation.is_empty()
+    }
+
+    /// Checks the parameters and the rows, and settles what is to be learnt.
+    pub(crate) fn read(&mut self, data: &Dataset<'a>) -> Result<(Goal<'a>, Rows<'a>), Error> {
+        self.params.check()?;
+        if self.finder.is_some() && self.params.tree_method.is_some() {
+            return Err(Error::Parameter("give `tree_method` or a custom finder, not both".into()));
+        }
+        if self.finder.is_some() && self.params.booster == Some(params::Booster::Cascade) {
+            return Err(Error::Parameter("a cascade takes no custom finder".into()));
+        }
+        let mut rows = Rows::new(data)?;
+        if data.table.width() == 0 {
+            return Err(Error::Data("there are no columns to learn from".into()));
+        }
+        Ok((Goal::new(&self.params, self.loss.take(), self.initial, &mut rows)?, rows))
+    }
+
+    pub(super) fn start_on_all(&mut self, data: &Dataset<'a>) -> Result<Run<'a>, Error> {
+        let (mut goal, mut rows) = self.read(data)?;
+        let mut sets = Vec::new();
+        for (name, data) in &self.validation {
+            sets.push((
+                name.clone(),
+                goal.read_validation(data).map_err(|error| error.in_validation(name))?,
+            ));
+        }
+        let is_cascade = goal.params.booster == Some(params::Booster::Cascade);
+        let needs_set =
+            sets.is_empty() && (is_cascade || goal.params.early_stopping_rounds > Some(0));
+        if needs_set && self.params.validation_fraction == Some(0.0) {
+            let what = if is_cascade { "a cascade" } else { "`early_stopping_rounds`" };
+            return Err(Error::Parameter(format!(
+                "{what} needs a validation set, or a `validation_fraction` above 0"
+            )));
+        }
+        let share = goal.params.validation_fraction.filter(|&share| share > 0.0);
+        let usual = if is_cascade { CASCADE_HOLDOUT } else { USUAL_HOLDOUT };
+        goal.params.validation_fraction = share.or(needs_set.then_some(usual));
+        let mut note = idle_columns(&goal, &rows, !sets.is_empty())?;
+        if let Some(share) = goal.params.validation_fraction {
+            let fold = goal.splitter(&rows)?.hold_out(share)?;
+            let unused = rows.count() - fold.train.len() - fold.test.len();
+            note = (unused > 0).then(|| {
+                format!(
+                    "{unused} rows are unused, to keep each group on one side of the split in time"
+                )
+            });
+            sets.push(("holdout".into(), rows.select(&fold.test)?));
+            rows = rows.select(&fold.train)?;
+        }
+        let mut run = self.start(&goal, rows, sets, true)?;
+        run.problem.notes.extend(note);
+        Ok(run)
+    }
+
+    /// A cascade sets its thresholds on the last of `sets` if it `may_tune` on that, and otherwise
+    /// holds out some of `rows`.
+    pub(crate) fn start(
+        &mut self,
+        goal: &Goal<'_>,
+        mut rows: Rows<'a>,
+        sets: Vec<(String, Rows<'a>)>,
+        may_tune: bool,
+    ) -> Result<Run<'a>, Error> {
+        let held_out = match (goal.params.booster, sets.last()) {
+            (Some(params::Booster::Cascade), Some((_, last))) if may_tune => Some(last.clone()),
+            (Some(params::Booster::Cascade), _) => {
+                let fold = goal.splitter(&rows)?.hold_out(CASCADE_HOLDOUT)?;
+                let held_out = rows.select(&fold.test)?;
+                rows = rows.select(&fold.train)?;
+                Some(held_out)
+            }
+            _ => None,
+        };
+        let problem = Problem::new(goal, rows)?;
+        let validation = Validation::new(sets, &problem.header, self.all_metrics(goal, &problem)?)?;
+        let trees = goal.initial.map_or(Vec::new(), |model| model.trees().to_vec());
+        let learner = match held_out {
+            Some(held_out) => Box::new(Cascade::new(&problem, held_out)?),
+            None => self.learner(&problem, &trees)?,
+        };
+        Ok(Run::new(problem, learner, validation, trees))
+    }
+
+    fn all_metrics(
+        &self,
+        goal: &Goal<'_>,
+        problem: &Problem<'_>,
+    ) -> Result<Vec<Arc<dyn Metric>>, Error> {
+        let Problem { settings, loss, .. } = problem;
+        let options = settings.loss_options(goal.class_count(), goal.label_width);
+        let listed = settings.eval_metric.iter().map(|name| named(name, &options));
+        let added = self.metrics.iter().map(|wanted| match wanted {
+            Wanted::Named(name) => named(name, &options),
+            Wanted::Custom(metric) => Ok(metric.clone()),
+        });
+        let mut metrics = listed.chain(added).collect::<Result<Vec<_>, _>>()?;
+        if metrics.is_empty() {
+            metrics.push(match loss.default_metric() {
+                _ if settings.booster.reweighs_rows() && goal.classes.is_some() => {
+                    named("error", &options)?
+                }
+                Some(metric) => metric,
+                None => Arc::new(MeanLoss(loss.clone())),
+            });
+        }
+        Ok(metrics)
+    }
+
+    fn learner(
+        &mut self,
+        problem: &Problem<'a>,
+        trees: &[Tree],
+    ) -> Result<Box<dyn Learner + 'a>, Error> {
+        let Problem { settings, header, rows, .. } = problem;
+        let (schema, table) = (&header.schema, &rows.data.table);
+        schema.bind(table)?;
+        let trees_at_once =
+            header.trees_per_round.min(header.start.len()).min(rayon::current_num_threads());
+        let mut finders = match &mut self.finder {
+            Some(make) => vec![make(schema, table)?],
+            None => finders::built_in(settings, schema, table, trees_at_once)?,
+        };
+        Ok(match &header.classes {
+            _ if !settings.booster.reweighs_rows() => {
+                Box::new(Booster::new(problem, finders, trees)?)
+            }
+            Some(classes) => Box::new(Classifier::new(
+                finders.swap_remove(0),
+                settings,
+                schema,
+                &rows.targets(),
+                classes.count(),
+            )?),
+            None => Box::new(Regressor::new(finders.swap_remove(0), problem)?),
+        })
+    }
+
+    /// Advances the runs together. It returns the means of their curves, and the best round.
+    pub(crate) fn boost(
+        &mut self,
+        runs: &mut [Run<'_>],
+    ) -> Result<(Vec<Curve>, Option<usize>), Error> {
+        let Run { problem: Problem { settings, .. }, validation, .. } = &runs[0];
+        let (total, mut means) = (settings.n_estimators, validation.curves.clone());
+        let (patience, higher_is_better) =
+            (settings.early_stopping_rounds, validation.higher_is_better());
+        let mut stopper = Stopper { patience, higher_is_better, best: None };
+        for index in 0..total {
+            if !runs.iter_mut().try_fold(false, |any, run| run.step().map(|added| any | added))? {
+                break;
+            }
+            // A run that has ended stays at its last value.
+            for (at, mean) in means.iter_mut().enumerate() {
+                let latest = runs
+                    .iter()
+                    .map(|run| run.validation.curves[at].values.last().unwrap_or(&f64::NAN));
+                mean.values.push(latest.sum::<f64>() / runs.len() as f64);
+            }
+            let mut stop = stopper.has_stalled(means.last());
+            if stopper.best == Some(index) {
+                runs.iter_mut().for_each(Run::mark_best);
+            }
+            let round = Round { index, total, trees: runs[0].latest(), curves: &means };
+            for callback in &mut self.callbacks {
+                stop |= callback(&round).is_break();
+            }
+            if stop {
+                break;
+            }
+        }
+        Ok((means, stopper.best))
+    }
+}
+
+/// A note on groups or times that nothing but a split would read. Groups that were meant as queries
+/// are easily mistaken for a request to rank.
+fn idle_columns(
+    goal: &Goal<'_>,
+    rows: &Rows<'_>,
+    is_validated: bool,
+) -> Result<Option<String>, Error> {
+    let has_queries = goal.loss(&goal.settings(&Default::default()))?.reach() != Reach::Row;
+    Ok(match (&rows.groups, &rows.data.time) {
+        (Some(_), _) if !has_queries && !is_validated => {
+            Some("the groups are unused, since no rows are held out; to rank within them, set `objective` to rank:ndcg".into())
+        }
+        (_, Some(_)) => Some("the times are unused, since no rows are held out".into()),
+        _ => None,
+    })
+}
