@@ -86,7 +86,7 @@ def test_the_estimator_gives_only_a_size_and_can_be_searched(smooth):
 
 
 def test_a_cascade(smooth):
-    x, y = smooth[0], smooth[1] > 1.2
+    x, y = smooth[0], smooth[0][:, :3].sum(axis=1) > 2
     model = gbt.Classifier(
         booster="cascade", stage_detection_rate=0.97, false_positive_rate=0.15
     ).fit(x, y)
