@@ -10,18 +10,23 @@ use crate::model::GbtModel;
 use crate::pointers::{fill, shared, text};
 use crate::status::{Failure, GbtStatus, guard};
 
-/// What every call on rows starts from. `model` and `data` must be handles or null.
-unsafe fn request<'a>(
-    model: *const GbtModel,
-    data: *const GbtData,
-    threads: i32,
-) -> Result<(&'a Model, &'a Table<'static>, Predict<'static>), Failure> {
-    // SAFETY: the caller vouches for both.
-    let (handle, data) = unsafe { (shared(model, "model")?, shared(data, "data")?) };
-    let mut params = Params::new();
-    params.set("n_jobs", i64::from(threads))?;
-    let options = Predict::new().threads(params.threads()).offsets(data.offsets.clone());
-    Ok((&handle.model, &data.table, options))
+/// Fills `out` with what `compute` makes of the rows. `model` and `data` must be handles or null,
+/// and `out` must have room for `length` numbers.
+unsafe fn answer(
+    (model, data, threads): (*const GbtModel, *const GbtData, i32),
+    (out, length): (*mut f64, usize),
+    compute: impl FnOnce(&Model, &Table<'_>, Predict<'_>) -> Result<Vec<f64>, Failure>,
+) -> GbtStatus {
+    guard(|| {
+        // SAFETY: the caller vouches for both.
+        let (handle, data) = unsafe { (shared(model, "model")?, shared(data, "data")?) };
+        let mut params = Params::new();
+        params.set("n_jobs", i64::from(threads))?;
+        let options = Predict::new().threads(params.threads()).offsets(data.offsets.clone());
+        let values = compute(&handle.model, &data.table, options)?;
+        // SAFETY: the caller vouches for the room.
+        unsafe { fill(out, length, &values) }
+    })
 }
 
 /// Predicts each row. `output` is "value" or "margin", for which `length` is rows * outputs, or
@@ -36,11 +41,12 @@ pub unsafe extern "C" fn gbt_predict(
     length: usize,
 ) -> GbtStatus {
     // SAFETY: `model` and `data` are handles, `output` is a text, and `out` has `length` numbers.
-    guard(|| unsafe {
-        let (model, table, options) = request(model, data, threads)?;
-        let options = options.output(text(output, "output")?.parse()?);
-        fill(out, length, &model.predict_with(table, &options)?)
-    })
+    unsafe {
+        answer((model, data, threads), (out, length), |model, table, options| {
+            let options = options.output(text(output, "output")?.parse()?);
+            Ok(model.predict_with(table, &options)?)
+        })
+    }
 }
 
 /// Gives each row's SHAP values: for each output, one for each column and then the bias. They sum
@@ -54,10 +60,11 @@ pub unsafe extern "C" fn gbt_shap(
     length: usize,
 ) -> GbtStatus {
     // SAFETY: `model` and `data` are handles, and `out` has `length` numbers.
-    guard(|| unsafe {
-        let (model, table, options) = request(model, data, threads)?;
-        fill(out, length, &Explainer::new(model, &options)?.shap(table)?)
-    })
+    unsafe {
+        answer((model, data, threads), (out, length), |model, table, options| {
+            Ok(Explainer::new(model, &options)?.shap(table)?)
+        })
+    }
 }
 
 /// Gives each row's SHAP interactions. `length` is rows * outputs * (columns + 1) * (columns + 1).
@@ -70,10 +77,11 @@ pub unsafe extern "C" fn gbt_shap_interactions(
     length: usize,
 ) -> GbtStatus {
     // SAFETY: `model` and `data` are handles, and `out` has `length` numbers.
-    guard(|| unsafe {
-        let (model, table, options) = request(model, data, threads)?;
-        fill(out, length, &Explainer::new(model, &options)?.shap_interactions(table)?)
-    })
+    unsafe {
+        answer((model, data, threads), (out, length), |model, table, options| {
+            Ok(Explainer::new(model, &options)?.shap_interactions(table)?)
+        })
+    }
 }
 
 /// Gives each column's importance. `kind` is "gain", "total_gain", "count", "cover" or
