@@ -134,11 +134,17 @@ MODELS = [
     ("Classifier", "two", {"objective": "multi:softprob"}, {}),
     ("Classifier", "three", {}, {}),
     ("Classifier", "three", {"objective": "multi:softmax"}, {}),
+    ("AdaBoostClassifier", "two", {}, {}),
+    ("AdaBoostClassifier", "three", {}, {}),
+    ("AdaBoostClassifier", "two", {"algorithm": "real"}, {}),
+    ("AdaBoostRegressor", "number", {}, dict.fromkeys(FORMATS, "weighted median")),
+    ("Classifier", "two", {"booster": "cascade"}, dict.fromkeys(FORMATS, "cascade of stages")),
 ]
 
 
 @each_format
 @pytest.mark.parametrize(("estimator", "kind", "params", "refusals"), MODELS, ids=str)
+@pytest.mark.filterwarnings("ignore:the cascade")
 def test_every_kind_of_model(data, tmp_path, format, estimator, kind, params, refusals):
     x, train, y = data
     queries = {"qid": np.arange(600) // 20} if estimator == "Ranker" else {}
