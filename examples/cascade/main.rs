@@ -139,7 +139,7 @@ fn compare(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    compare(100_000, 2, 0.002).map(drop)
+    compare(100_000, 2, 0.001).map(drop)
 }
 
 #[test]

@@ -157,11 +157,20 @@ impl Classifier {
 
     /// The weight of each class in each node.
     fn tallies(&self, nodes: &[Node]) -> Vec<f64> {
-        let mut tallies = vec![0.0; nodes.len() * self.classes];
-        for (row, (&leaf, &label)) in self.weak.leaves.iter().zip(&self.labels).enumerate() {
-            tallies[leaf as usize * self.classes + usize::from(label)] +=
-                self.weak.gradients.row(row).h;
-        }
+        let (WeakLearner { leaves, gradients, .. }, classes) = (&self.weak, self.classes);
+        let none = || vec![0.0; nodes.len() * classes];
+        let add_row = |mut tallies: Vec<f64>, (row, (&leaf, &label)): (usize, (&f64, &u16))| {
+            tallies[leaf as u32 as usize * classes + usize::from(label)] += gradients.row(row).h;
+            tallies
+        };
+        // Rounded weights sum exactly, in any order.
+        let rows = (leaves, &self.labels)
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(TASK_ROWS.max(nodes.len() * classes));
+        let mut tallies = rows
+            .fold(none, add_row)
+            .reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
         for (at, node) in nodes.iter().enumerate().rev() {
             for (class, left) in node
                 .branch
@@ -182,8 +191,12 @@ impl Classifier {
     }
 }
 
+#[inline(always)]
 fn first_highest(values: &[f64]) -> usize {
-    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
+    let higher = |best: (usize, f64), (at, &value)| {
+        std::hint::select_unpredictable(value > best.1, (at, value), best)
+    };
+    values.iter().enumerate().fold((0, f64::MIN), higher).0
 }
 
 /// Moves the values' mean to 0, and scales them.

@@ -131,6 +131,7 @@ impl Gradients {
         }
     }
 
+    #[inline]
     pub(crate) fn packed(&self) -> Packed<'_> {
         if self.is_wide { Packed::Wide(&self.wide) } else { Packed::Narrow(&self.narrow) }
     }

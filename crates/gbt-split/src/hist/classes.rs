@@ -106,7 +106,9 @@ fn search_feature(
                 all_missing,
             );
         }
-    } else if let Some(winner) = node.best_threshold(present.iter().copied(), &missing, None) {
+    } else if let Some(winner) =
+        node.sweep(&missing, None, best.bar()).over(present.iter().copied()).finish()
+    {
         let found = Found {
             score: winner.score,
             cell: winner.rank as usize,

@@ -83,17 +83,16 @@ impl<'a> Classed<'a> {
             sums,
         });
         let (negative, positive) = view.present.split_below(column.implied_rank);
-        let cells = self.cells(negative).chain(zeros).chain(self.cells(positive));
 
         let Some(levels) = column.about.levels else {
             let parts =
                 parts.filter(|&parts| parts < view.present.len().min(column.values.len() - 1));
             let ruler = parts.map(|parts| Ruler::new((best.node - view.missing).h, parts));
-            return node
-                .best_threshold(cells, &missing, ruler)
-                .into_iter()
-                .for_each(|winner| view.offer(best, winner));
+            let sweep = node.sweep(&missing, ruler, best.bar()).over(self.cells(negative));
+            let winner = sweep.over(zeros).over(self.cells(positive)).finish();
+            return winner.into_iter().for_each(|winner| view.offer(best, winner));
         };
+        let cells = self.cells(negative).chain(zeros).chain(self.cells(positive));
         let mut by_level = Vec::new();
         for run in cells.collect::<Vec<_>>().chunk_by(|a, b| a.rank == b.rank) {
             let totals = self

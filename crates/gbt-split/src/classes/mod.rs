@@ -2,9 +2,9 @@
 //!
 //! Both finders list a column's cells in the order of their values, and the searches here do the rest.
 
-use std::sync::Arc;
+mod sweep;
 
-use gbt_sketch::Ruler;
+use std::sync::Arc;
 
 use crate::categories::Subset;
 use crate::{GainRule, Sums};
@@ -97,69 +97,27 @@ impl<'a> ClassNode<'a> {
         Self { rule, criterion: classes.criterion, totals, sums, own_score }
     }
 
-    /// The gain with the classes' `weights` on the left, which come to `left`. It is 0 if the split
-    /// is not permitted, or gains no more than rounding could.
-    #[inline(always)]
-    fn gain(&self, weights: impl Iterator<Item = f64>, left: Sums) -> f64 {
-        let (right, sides) =
-            (self.sums - left, weights.zip(&self.totals).map(|(left, all)| (left, all.h - left)));
+    /// The gain with the classes' `weights` on the left, which come to `left`.
+    fn gain(&self, weights: impl Iterator<Item = f64>, left: f64) -> f64 {
+        let sides = weights.zip(&self.totals).map(|(left, all)| (left, all.h - left));
         let score = match self.criterion {
             Criterion::Gini => {
                 let (ours, theirs) =
                     sides.fold((0.0, 0.0), |sum, (l, r)| (sum.0 + l * l, sum.1 + r * r));
-                (ours * right.h + theirs * left.h) / (left.h * right.h)
+                ours / left + theirs / (self.sums.h - left).max(f64::MIN_POSITIVE)
             }
             Criterion::Error => {
-                let larger = |a: f64, b: f64| if a > b { a } else { b };
                 let (ours, theirs) =
-                    sides.fold((0.0, 0.0), |most, (l, r)| (larger(most.0, l), larger(most.1, r)));
+                    sides.fold((0f64, 0f64), |most, (l, r)| (most.0.max(l), most.1.max(r)));
                 ours + theirs
             }
         };
-        let counts = self.rule.fills(left, 1)
-            & self.rule.fills(right, 1)
-            & (score > self.own_score * (1.0 + 1e-12));
-        if counts { score - self.own_score } else { 0.0 }
+        score - self.own_score
     }
 
-    /// `cells` come by rank, and `missing` has the other rows by class. With a `ruler`, only ranks
-    /// that reach a mark are tried. Ties go to the lowest rank, then to missing values on the right.
-    pub fn best_threshold(
-        &self,
-        cells: impl Iterator<Item = ClassCell>,
-        missing: &[Sums],
-        ruler: Option<Ruler>,
-    ) -> Option<Winner> {
-        let all_missing: Sums = missing.iter().copied().sum();
-        let mut best =
-            Winner { score: 0.0, missing_left: false, rank: 0, present: Sums::default() };
-        let mut try_after = |rank: u32, weights: &[f64], present: Sums| {
-            let score = self.gain(weights.iter().copied(), present);
-            if score > best.score {
-                best = Winner { score, missing_left: false, rank, present };
-            }
-            if all_missing.h > 0.0 {
-                let score = self.gain(
-                    weights.iter().zip(missing).map(|(own, more)| own + more.h),
-                    present + all_missing,
-                );
-                if score > best.score {
-                    best = Winner { score, missing_left: true, rank, present };
-                }
-            }
-        };
-        let (mut weights, mut present) = (vec![0.0; self.totals.len()], Sums::default());
-        let (mut last, mut mark) = (None, ruler.map_or(0.0, |ruler| ruler.after(0.0)));
-        cells.filter(|cell| cell.sums.h > 0.0).for_each(|cell| {
-            if let Some(rank) = last.filter(|&rank| rank != cell.rank && present.h >= mark) {
-                try_after(rank, &weights, present);
-                mark = ruler.map_or(0.0, |ruler| ruler.after(present.h));
-            }
-            weights[cell.class] += cell.sums.h;
-            (present, last) = (present + cell.sums, Some(cell.rank));
-        });
-        try_after(last?, &weights, present);
-        (best.score > 0.0).then_some(best)
+    /// More than rounding can put a gain off by.
+    fn rounding(&self) -> f64 {
+        1e-12 * self.sums.h
     }
 
     /// The best levels to set against the rest. For each class it tries the levels in the order of
@@ -185,10 +143,8 @@ impl<'a> ClassNode<'a> {
             let ranked = order.iter().zip(0..).flat_map(|((_, cells), rank)| {
                 cells.iter().map(move |&cell| ClassCell { rank, ..cell })
             });
-            let found = self.best_threshold(ranked, missing, None);
-            if let Some(found) =
-                found.filter(|found| best.as_ref().is_none_or(|best| found.score > best.score))
-            {
+            let bar = best.as_ref().map_or(0.0, |best| best.score.next_up());
+            if let Some(found) = self.sweep(missing, None, bar).over(ranked).finish() {
                 let levels =
                     order[..=found.rank as usize].iter().map(|(_, cells)| cells[0].rank).collect();
                 best =
