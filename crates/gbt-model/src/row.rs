@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use gbt_table::{ColumnType, Kind, Number, Schema};
 
+use crate::scorer::Row;
 use crate::{Error, Model, Output};
 
 /// Predicts one row at a time, with the bits that a batch gives. It keeps its buffers, so only its
@@ -66,8 +67,10 @@ impl RowPredictor<'_> {
         let schema = &self.model.header().schema;
         self.begin(offsets)?;
         match schema.missing_in(&T::TYPE) {
-            None => self.score(|column| row[column].to_f64()),
-            marker => self.score(|column| unmarked(schema, marker, column, row[column].to_f64())),
+            None => self
+                .score(&Row { read: |column: usize| row[column].to_f64(), floats: T::floats(row) }),
+            marker => self
+                .score(&Row::new(|column| unmarked(schema, marker, column, row[column].to_f64()))),
         }
         Ok(self.finish(offsets))
     }
@@ -117,15 +120,17 @@ impl RowPredictor<'_> {
         if is_leaf { Ok(()) } else { self.model.header().check_row_offsets(offsets) }
     }
 
-    fn score(&mut self, read: impl Fn(usize) -> f64) {
+    fn score(&mut self, row: &Row<'_, impl Fn(usize) -> f64>) {
         let scorer = self.model.scorer_of(self.trees.clone());
         if self.output == Output::Leaf {
             let found = |tree: usize, leaf: usize| self.out[tree - self.trees.start] = leaf as f64;
-            scorer.for_each_leaf(&mut self.keys, read, found);
-        } else if let Some(verdict) = self.model.verdict(scorer.range(), &read, &mut self.ranked) {
+            scorer.for_each_leaf(&mut self.keys, row, found);
+        } else if let Some(verdict) =
+            self.model.verdict(scorer.range(), &row.read, &mut self.ranked)
+        {
             self.out[0] = verdict.score;
         } else {
-            scorer.add_row(&mut self.keys, read, &mut self.out);
+            scorer.add_row(&mut self.keys, row, &mut self.out);
         }
     }
 

@@ -189,14 +189,13 @@ impl Conditions {
             let columns: [usize; STRIP] =
                 std::array::from_fn(|at| inputs[at.min(inputs.len() - 1)].source.0);
             for first in (0..rows).step_by(4) {
-                let lines: [&[T]; 4] = std::array::from_fn(|row| {
-                    &cells[(first + row).min(rows - 1) * width..][..width]
-                });
+                let line = |row: usize| &cells[(first + row).min(rows - 1) * width..][..width];
+                let lines = [line(0), line(1), line(2), line(3)];
                 for line in lines {
                     // The processor does not foresee a stride as long as a wide row.
                     prefetch(line.as_ptr().wrapping_add(columns[STRIP - 1]).wrapping_byte_add(64));
                 }
-                for (values, column) in strip.iter_mut().zip(columns) {
+                for (values, &column) in strip.iter_mut().zip(&columns) {
                     values[first..][..4].copy_from_slice(&[
                         lines[0][column],
                         lines[1][column],

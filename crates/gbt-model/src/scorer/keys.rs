@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, dispatch};
-use gbt_table::Condition;
+use gbt_table::{Condition, Floats, Number};
 
 use super::conditions::{source, zero_to_missing};
 use crate::{Branch, Tree};
@@ -19,6 +19,31 @@ const MOST_BITS: u64 = 1 << 29;
 fn number_key(value: f64) -> u64 {
     let bits = (value + 0.0).to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
+/// The inverse of [`number_key`]. The keys of missing values give NaN.
+#[inline(always)]
+pub(super) fn key_number(key: u64) -> f64 {
+    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
+}
+
+/// A number's keys with missing lowest, and with missing highest.
+#[inline(always)]
+fn both_keys(value: f64) -> (u64, u64) {
+    if value.is_nan() { (0, u64::MAX) } else { (number_key(value), number_key(value)) }
+}
+
+/// One row's value in each of the schema's columns.
+pub(crate) struct Row<'a, F> {
+    pub read: F,
+    /// The same values, if they lie together.
+    pub floats: Option<Floats<'a>>,
+}
+
+impl<F: Fn(usize) -> f64> Row<'_, F> {
+    pub fn new(read: F) -> Self {
+        Self { read, floats: None }
+    }
 }
 
 /// A categorical split's bit for this value.
@@ -39,6 +64,8 @@ pub(super) struct Keys {
     /// The columns of numbers, with those whose zeros are missing last.
     numbers: Vec<usize>,
     plain_numbers: usize,
+    /// How many of them are the schema's first columns, in order.
+    leading: usize,
     categories: Vec<usize>,
     /// The categorical splits' bits, set for the keys that go right. The first byte is no one's.
     rights: Vec<u8>,
@@ -57,13 +84,27 @@ impl Keys {
                 }
             }
         }
-        numbers.sort_unstable_by_key(|&(column, zero_missing)| (zero_missing, column));
-        numbers.dedup();
+        let sort = |numbers: &mut Vec<(usize, bool)>| {
+            numbers.sort_unstable_by_key(|&(column, zero_missing)| (zero_missing, column));
+            numbers.dedup();
+            numbers.partition_point(|&(_, zero_missing)| !zero_missing)
+        };
+        // Reading a run of columns is several times quicker than picking most of them out.
+        let plain = sort(&mut numbers);
+        let run = numbers[..plain].last().map_or(0, |&(column, _)| column + 1);
+        let leading = if run <= 3 * plain { run } else { 0 };
+        numbers.extend((0..leading).map(|column| (column, false)));
+        let plain_numbers = sort(&mut numbers);
+        let numbers = numbers.into_iter().map(|(column, _)| column).collect();
         categories.sort_unstable();
         categories.dedup();
-        let plain_numbers = numbers.partition_point(|&(_, zero_missing)| !zero_missing);
-        let numbers = numbers.into_iter().map(|(column, _)| column).collect();
-        (bits <= MOST_BITS).then(|| Self { numbers, plain_numbers, categories, rights: vec![0] })
+        (bits <= MOST_BITS).then(|| Self {
+            numbers,
+            plain_numbers,
+            leading,
+            categories,
+            rights: vec![0],
+        })
     }
 
     /// The number of columns that a row is read at.
@@ -123,22 +164,29 @@ impl Keys {
 
     /// Makes a row's keys.
     #[inline]
-    pub fn load(&self, level: Level, mut read: impl FnMut(usize) -> f64, keys: &mut Vec<u64>) {
+    pub fn load(&self, level: Level, row: &Row<'_, impl Fn(usize) -> f64>, keys: &mut Vec<u64>) {
         keys.resize(self.first_category() + self.categories.len(), 0);
         let (lows, rest) = keys[1..].split_at_mut(self.numbers.len());
         let (highs, codes) = rest.split_at_mut(self.numbers.len());
-        for (key, &column) in lows.iter_mut().zip(&self.numbers) {
-            *key = read(column).to_bits();
+        let loaded = match row.floats {
+            Some(Floats::Single(values)) => load_run(level, &values[..self.leading], lows, highs),
+            Some(Floats::Double(values)) => load_run(level, &values[..self.leading], lows, highs),
+            None => 0,
+        };
+        for (at, &column) in self.numbers.iter().enumerate().skip(loaded) {
+            let value = (row.read)(column);
+            (lows[at], highs[at]) =
+                both_keys(if at < self.plain_numbers { value } else { zero_to_missing(value) });
         }
-        for key in &mut lows[self.plain_numbers..] {
-            *key = zero_to_missing(f64::from_bits(*key)).to_bits();
-        }
-        dispatch!(level, _ => for (low, high) in lows.iter_mut().zip(highs) {
-            let value = f64::from_bits(*low);
-            (*low, *high) = if value.is_nan() { (0, u64::MAX) } else { (number_key(value), number_key(value)) };
-        });
         for (key, &column) in codes.iter_mut().zip(&self.categories) {
-            *key = code_key(read(column));
+            *key = code_key((row.read)(column));
         }
     }
+}
+
+fn load_run<T: Number>(level: Level, values: &[T], lows: &mut [u64], highs: &mut [u64]) -> usize {
+    dispatch!(level, _ => for ((low, high), value) in lows.iter_mut().zip(highs).zip(values) {
+        (*low, *high) = both_keys(value.to_f64());
+    });
+    values.len()
 }

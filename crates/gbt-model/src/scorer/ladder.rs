@@ -97,6 +97,11 @@ impl Ladder {
         Self { len, doubles, singles, buckets, ranks, steps }
     }
 
+    /// The number of its thresholds.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// The number of its sets.
     pub fn sets(&self) -> usize {
         FIRST_ABOVE + self.len

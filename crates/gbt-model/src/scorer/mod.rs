@@ -7,6 +7,7 @@ mod keys;
 mod ladder;
 mod rows;
 mod tile;
+mod top;
 mod walker;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use gbt_table::{Condition, Features};
 use rayon::prelude::*;
 
 use self::block::Block;
+pub(crate) use self::keys::Row;
 pub use self::rows::{RowSet, TILE_ROWS};
 pub use self::tile::Tile;
 use self::walker::Walker;
@@ -166,7 +168,7 @@ impl<'a> Scorer<'a> {
             return room.tile.get_or_insert_with(|| self.tile()).add_scores(features, rows, scores);
         }
         for (scores, row) in scores.chunks_exact_mut(scores.len() / rows.len()).zip(rows) {
-            self.add_row(&mut room.keys, |column| features.get(row, column), scores);
+            self.add_row(&mut room.keys, &Row::new(|column| features.get(row, column)), scores);
         }
     }
 
@@ -182,7 +184,11 @@ impl<'a> Scorer<'a> {
         }
         for (out, row) in out.chunks_exact_mut(self.range.len()).zip(rows) {
             let found = |tree: usize, leaf: usize| out[tree - self.range.start] = leaf as f64;
-            self.for_each_leaf(&mut room.keys, |column| features.get(row, column), found);
+            self.for_each_leaf(
+                &mut room.keys,
+                &Row::new(|column| features.get(row, column)),
+                found,
+            );
         }
     }
 
@@ -194,39 +200,40 @@ impl<'a> Scorer<'a> {
     pub(crate) fn for_each_leaf(
         &self,
         keys: &mut Vec<u64>,
-        read: impl Fn(usize) -> f64,
+        row: &Row<'_, impl Fn(usize) -> f64>,
         mut visit: impl FnMut(usize, usize),
     ) {
         let Some(walker) = self.walker() else {
-            return self.range().for_each(|tree| visit(tree, self.trees[tree].find_leaf(&read)));
+            return self
+                .range()
+                .for_each(|tree| visit(tree, self.trees[tree].find_leaf(&row.read)));
         };
-        walker.keys.load(self.level, read, keys);
-        walker.walk(keys, self.range(), |tree, place| visit(tree, walker.leaf(place)));
+        walker.walk(self.level, row, keys, self.range(), |trees, places| {
+            trees.zip(places).for_each(|(tree, &place)| visit(tree, walker.leaf(place)));
+        });
     }
 
     /// Adds the trees' values to one row's `scores`.
     pub(crate) fn add_row(
         &self,
         keys: &mut Vec<u64>,
-        read: impl Fn(usize) -> f64,
+        row: &Row<'_, impl Fn(usize) -> f64>,
         scores: &mut [f64],
     ) {
         let Some(walker) = self.walker().filter(|_| self.layouts.scalar) else {
-            return self.for_each_leaf(keys, &read, |tree, leaf| {
+            return self.for_each_leaf(keys, row, |tree, leaf| {
                 let tree = &self.trees[tree];
-                tree.add_leaf(leaf, &mut scores[tree.output..], &read);
+                tree.add_leaf(leaf, &mut scores[tree.output..], &row.read);
             });
         };
-        walker.keys.load(self.level, read, keys);
-        if let [score] = scores {
-            let mut sum = *score;
-            walker.walk(keys, self.range(), |_, place| sum += walker.value(place));
-            *score = sum;
-        } else {
-            walker.walk(keys, self.range(), |tree, place| {
-                scores[self.trees[tree].output] += walker.value(place)
-            });
-        }
+        walker.walk(self.level, row, keys, self.range(), |trees, places| match scores {
+            [score] => *score = places.iter().fold(*score, |sum, &place| sum + walker.value(place)),
+            _ => {
+                for (tree, &place) in self.trees[trees].iter().zip(places) {
+                    scores[tree.output] += walker.value(place);
+                }
+            }
+        });
     }
 }
 

@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use super::keys::{Keys, NO_KEY};
-use crate::Tree;
+use fearless_simd::Level;
 
-/// The trees that walk together.
-const ABREAST: usize = 64;
+use super::keys::{Keys, NO_KEY, Row};
+use super::top::{ABREAST, Ranks, Top};
+use crate::Tree;
 
 /// The crown may have this many places for each of the trees' nodes.
 const PLACES_A_NODE: usize = 3;
@@ -17,10 +17,13 @@ const PLACES_A_NODE: usize = 3;
 /// `p` is at `2p`. A leaf reads [`NO_KEY`], and below the crown it leads to itself.
 #[derive(Clone, Debug)]
 pub(super) struct Walker {
-    pub keys: Keys,
+    keys: Keys,
+    /// A quicker way through the first levels.
+    top: Option<Top>,
     /// The crown's depth.
     crown: u32,
-    /// Each tree's.
+    trees: usize,
+    /// The depth of each group of [`ABREAST`] trees.
     depths: Vec<u32>,
     /// For each place, its key and its threshold. A leaf has its value for a threshold.
     tests: Vec<u32>,
@@ -60,65 +63,91 @@ impl Walker {
             lefts.push(u32::try_from(if branch.is_some() { left } else { place }).ok()?);
         }
         let nodes = places.into_iter().map(|(_, node)| node as u32).collect();
-        Some(Self { keys, crown, depths, tests, thresholds, lefts, nodes })
+        let top = (!keys.has_categories())
+            .then(|| Top::new(trees.len(), crown, &tests, &thresholds))
+            .flatten();
+        let depths =
+            depths.chunks(ABREAST).filter_map(|group| group.iter().copied().max()).collect();
+        Some(Self { keys, top, crown, trees: trees.len(), depths, tests, thresholds, lefts, nodes })
     }
 
     /// The position among its tree's nodes of the leaf at `place`.
     #[inline]
-    pub fn leaf(&self, place: usize) -> usize {
-        self.nodes[place] as usize
+    pub fn leaf(&self, place: u32) -> usize {
+        self.nodes[place as usize] as usize
     }
 
     /// The value of the leaf at `place`.
     #[inline]
-    pub fn value(&self, place: usize) -> f64 {
-        f64::from_bits(self.thresholds[place])
+    pub fn value(&self, place: u32) -> f64 {
+        f64::from_bits(self.thresholds[place as usize])
     }
 
-    /// Calls `visit` with each tree's position, and the place of the leaf that a row reaches.
+    /// Calls `visit` with some consecutive trees' positions and the places of the leaves that a row
+    /// reaches, until it has seen all of `trees`. `keys` is room to work in.
     #[inline]
-    pub fn walk(&self, row: &[u64], trees: Range<usize>, visit: impl FnMut(usize, usize)) {
-        if self.keys.has_categories() {
-            self.walk_with::<true>(row, trees, visit);
-        } else {
-            self.walk_with::<false>(row, trees, visit);
-        }
-    }
-
-    #[inline]
-    fn walk_with<const CATEGORIES: bool>(
+    pub fn walk(
         &self,
-        row: &[u64],
+        level: Level,
+        row: &Row<'_, impl Fn(usize) -> f64>,
+        keys: &mut Vec<u64>,
         trees: Range<usize>,
-        mut visit: impl FnMut(usize, usize),
+        mut visit: impl FnMut(Range<usize>, &[u32]),
     ) {
-        let count = self.depths.len();
-        for first in trees.clone().step_by(ABREAST) {
-            let trees = first..trees.end.min(first + ABREAST);
-            let mut places: [u32; ABREAST] =
-                std::array::from_fn(|lane| (count + first + lane) as u32);
-            let places = &mut places[..trees.len()];
-            (0..self.crown).for_each(|_| self.step_in_crown::<CATEGORIES>(row, places));
-            let depth = self.depths[trees.clone()].iter().copied().max().unwrap_or(0);
-            for _ in self.crown..depth {
-                if !self.step::<CATEGORIES>(row, places) {
-                    break;
-                }
+        self.keys.load(level, row, keys);
+        let (mut ranks, mut places) = ([0; _], [0; ABREAST]);
+        self.top.iter().for_each(|top| top.rank(keys, &mut ranks));
+        for group in trees.start / ABREAST..trees.end.div_ceil(ABREAST) {
+            let first = group * ABREAST;
+            let lanes = trees.start.saturating_sub(first)..ABREAST.min(trees.end - first);
+            let depth = self.enter(level, &ranks, group, &mut places);
+            let (trees, places) = (first + lanes.start..first + lanes.end, &mut places[lanes]);
+            if self.keys.has_categories() {
+                self.descend::<true>(keys, depth..self.depths[group], places);
+            } else {
+                self.descend::<false>(keys, depth..self.depths[group], places);
             }
-            trees.zip(places).for_each(|(tree, place)| visit(tree, *place as usize));
+            visit(trees, places);
         }
     }
 
-    #[inline(never)]
-    fn step_in_crown<const CATEGORIES: bool>(&self, row: &[u64], places: &mut [u32]) {
+    /// Finds the places of a group of trees below the top, and gives their depth.
+    fn enter(&self, level: Level, ranks: &Ranks, group: usize, places: &mut [u32; ABREAST]) -> u32 {
+        let (depth, paths) = match &self.top {
+            Some(top) => (top.levels, top.descend(level, ranks, group)),
+            None => (0, [0; ABREAST]),
+        };
+        let first = (self.trees + group * ABREAST) as u32;
+        for (lane, (place, &path)) in places.iter_mut().zip(&paths).enumerate() {
+            *place = (first + lane as u32) << depth | u32::from(path);
+        }
+        depth
+    }
+
+    fn descend<const CATEGORIES: bool>(&self, row: &[u64], depths: Range<u32>, places: &mut [u32]) {
         let (tests, thresholds) = (&self.tests[..], &self.thresholds[..self.tests.len()]);
-        for place in places {
-            let right = self.keys.go_right::<CATEGORIES>(
-                row,
-                tests[*place as usize],
-                thresholds[*place as usize],
-            );
-            *place = 2 * *place + u32::from(right);
+        for _ in depths.start..self.crown {
+            let (fours, rest) = places.as_chunks_mut::<4>();
+            let step = |place: &mut u32| {
+                let right = self.keys.go_right::<CATEGORIES>(
+                    row,
+                    tests[*place as usize],
+                    thresholds[*place as usize],
+                );
+                *place = 2 * *place + u32::from(right);
+            };
+            for [a, b, c, d] in fours {
+                step(a);
+                step(b);
+                step(c);
+                step(d);
+            }
+            rest.iter_mut().for_each(step);
+        }
+        for _ in self.crown..depths.end {
+            if !self.step::<CATEGORIES>(row, places) {
+                break;
+            }
         }
     }
 

@@ -27,6 +27,8 @@ pub struct Recipe {
     pub chain: f64,
     /// Whether values and thresholds can be huge, tiny or infinite.
     pub extremes: bool,
+    /// Whether any split is on column 0.
+    pub categories: bool,
 }
 
 impl Recipe {
@@ -39,6 +41,7 @@ impl Recipe {
             leaves: Leaves::Scalar,
             chain: 0.0,
             extremes: false,
+            categories: true,
         }
     }
 
@@ -89,7 +92,11 @@ impl Recipe {
             } else {
                 key.child(0).below(open.len())
             };
-            let (parent, column, left) = (open.remove(at), key.child(1).below(WIDTH), nodes.len());
+            let (parent, column, left) = (
+                open.remove(at),
+                key.child(1).below(WIDTH).max(usize::from(!self.categories)),
+                nodes.len(),
+            );
             let condition = match column {
                 0 => Condition::OneOf(
                     (0..30).filter(|&code| key.child(9 + u64::from(code)).unit() < 0.4).collect(),

@@ -95,3 +95,20 @@ fn more_conditions_than_one_block_holds() {
         assert_eq!(margin, sum(&model.trees()[30..370], 0, row) + 0.3);
     }
 }
+
+#[test]
+fn single_rows_through_many_numeric_trees() {
+    for (trees, splits) in [(70, 1), (130, 6), (450, 90)] {
+        let recipe = Recipe { trees, splits, categories: false, extremes: true, ..Recipe::new(8) };
+        check(recipe, 3);
+        let (model, cells) = (recipe.model(), recipe.rows(300));
+        let mut predictor =
+            model.row_predictor().output(Output::Margin).rounds(5..trees - 3).unwrap();
+        for row in cells.chunks(WIDTH) {
+            assert_eq!(
+                predictor.predict(row, &[]).unwrap(),
+                [sum(&model.trees()[5..trees - 3], 0, row) + 0.3]
+            );
+        }
+    }
+}
