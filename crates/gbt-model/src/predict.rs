@@ -151,13 +151,17 @@ impl Model {
     ) -> Result<Vec<f64>, Error> {
         let (schema, rows) = (&self.header().schema, values.len() / width.max(1));
         let fits = width == schema.width() && width > 0 && rows * width == values.len();
-        let is_few = rows < TILE_ROWS && self.scorer(None)?.walks(rows);
+        let is_few = rows == 1 || (rows < TILE_ROWS && self.scorer(None)?.walks(rows));
         if !(fits && is_few && schema.is_plain()) {
             return self.predict_with(&Table::from_rows(values, width)?, options);
         }
         let offsets = self.offsets(options, rows)?;
         let mut predictor =
             self.row_predictor().output(options.output).rounds(options.rounds.clone())?;
+        if rows == 1 {
+            predictor.predict(values, offsets.row(0))?;
+            return Ok(predictor.into_prediction());
+        }
         let mut out = Vec::new();
         for (row, values) in values.chunks_exact(width).enumerate() {
             out.extend_from_slice(predictor.predict(values, offsets.row(row))?);

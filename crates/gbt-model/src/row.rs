@@ -15,7 +15,6 @@ pub struct RowPredictor<'m> {
     output: Output,
     trees: Range<usize>,
     out: Vec<f64>,
-    keys: Vec<u64>,
     ranked: Vec<(f64, usize)>,
     /// For each column, the last lazy call that asked for it, and the answer.
     asked: Vec<(u64, f64)>,
@@ -25,13 +24,12 @@ pub struct RowPredictor<'m> {
 impl Model {
     /// A predictor of single rows' values from all rounds.
     pub fn row_predictor(&self) -> RowPredictor<'_> {
-        let (output, out, keys, ranked, asked, calls) = Default::default();
+        let (output, out, ranked, asked, calls) = Default::default();
         RowPredictor {
             model: self,
             trees: 0..self.trees().len(),
             output,
             out,
-            keys,
             ranked,
             asked,
             calls,
@@ -113,6 +111,11 @@ impl RowPredictor<'_> {
         Ok(self.finish(offsets))
     }
 
+    /// The last prediction.
+    pub(crate) fn into_prediction(self) -> Vec<f64> {
+        self.out
+    }
+
     fn begin(&mut self, offsets: &[f64]) -> Result<(), Error> {
         let is_leaf = self.output == Output::Leaf;
         self.out.clear();
@@ -124,13 +127,13 @@ impl RowPredictor<'_> {
         let scorer = self.model.scorer_of(self.trees.clone());
         if self.output == Output::Leaf {
             let found = |tree: usize, leaf: usize| self.out[tree - self.trees.start] = leaf as f64;
-            scorer.for_each_leaf(&mut self.keys, row, found);
+            scorer.for_each_leaf(row, found);
         } else if let Some(verdict) =
             self.model.verdict(scorer.range(), &row.read, &mut self.ranked)
         {
             self.out[0] = verdict.score;
         } else {
-            scorer.add_row(&mut self.keys, row, &mut self.out);
+            scorer.add_row(row, &mut self.out);
         }
     }
 

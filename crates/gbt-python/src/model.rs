@@ -146,13 +146,17 @@ impl Model {
         matrix: &Bound<'py, PyArray2<T>>,
         options: &Predict<'_>,
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let (py, borrowed) = (matrix.py(), matrix.try_readonly()?);
-        let (&[rows, width @ (1..)], true, Ok(cells)) =
-            (matrix.shape(), matrix.is_c_contiguous(), borrowed.as_slice())
-        else {
+        let (&[rows, width @ (1..)], true) = (matrix.shape(), matrix.is_c_contiguous()) else {
             return Ok(None);
         };
-        let values = py.detach(|| self.0.predict_rows(cells, width, options)).map_err(raise)?;
+        let py = matrix.py();
+        let predict = |cells: &[T]| py.detach(|| self.0.predict_rows(cells, width, options));
+        // Copying one row is quicker than registering a borrow of it.
+        let values = match rows {
+            1 => matrix.to_vec().ok().map(|cells| predict(&cells)),
+            _ => matrix.try_readonly()?.as_slice().ok().map(predict),
+        };
+        let Some(values) = values.transpose().map_err(raise)? else { return Ok(None) };
         self.shaped(py, values, rows, options).map(Some)
     }
 
@@ -169,6 +173,7 @@ impl Model {
             (Output::Leaf, _) => PyArray1::from_iter(py, values.iter().map(|&leaf| leaf as i32))
                 .reshape(shape)?
                 .into_any(),
+            (_, [1, 1]) => PyArray1::from_slice(py, &values).into_any(),
             (_, [_, 1]) => values.into_pyarray(py).into_any(),
             _ => values.into_pyarray(py).reshape(shape)?.into_any(),
         })

@@ -14,6 +14,16 @@ pub(super) const NO_KEY: u32 = 0;
 /// The most bits that all categorical splits may take.
 const MOST_BITS: u64 = 1 << 29;
 
+/// A split: a row goes right if this key is above the threshold. It is packed because a walk is
+/// bound by the cache lines that it touches.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
+pub(super) struct Test {
+    /// For a categorical split, the first of its bits above the number of the last.
+    pub threshold: u64,
+    pub key: u32,
+}
+
 /// An integer in the order of the numbers, and neither 0 nor the largest.
 #[inline(always)]
 fn number_key(value: f64) -> u64 {
@@ -121,9 +131,7 @@ impl Keys {
         1 + 2 * self.numbers.len()
     }
 
-    /// A split's key and threshold. A categorical one's threshold has the first of its bits above
-    /// the number of the last.
-    pub fn add_split(&mut self, branch: &Branch) -> (u32, u64) {
+    pub fn add_split(&mut self, branch: &Branch) -> Test {
         let position = |columns: &[usize]| columns.partition_point(|&at| at < branch.column);
         match &branch.condition {
             Condition::AtMost(threshold) => {
@@ -134,7 +142,7 @@ impl Keys {
                     position(plain)
                 };
                 let key = 1 + at + usize::from(!branch.missing_left) * self.numbers.len();
-                (key as u32, number_key(*threshold))
+                Test { key: key as u32, threshold: number_key(*threshold) }
             }
             Condition::OneOf(codes) => {
                 let (start, last) = (self.rights.len(), last_bit(codes));
@@ -144,14 +152,18 @@ impl Keys {
                     self.rights[start + bit / 8] &= !(1 << (bit % 8));
                 }
                 let key = self.first_category() + position(&self.categories);
-                (key as u32, ((8 * start as u64) << 32) | last as u64)
+                Test { key: key as u32, threshold: ((8 * start as u64) << 32) | last as u64 }
             }
         }
     }
 
     /// Whether a row's keys go right at a split. `CATEGORIES` is [`has_categories`](Self::has_categories).
     #[inline(always)]
-    pub fn go_right<const CATEGORIES: bool>(&self, row: &[u64], key: u32, threshold: u64) -> bool {
+    pub fn go_right<const CATEGORIES: bool>(
+        &self,
+        row: &[u64],
+        Test { threshold, key }: Test,
+    ) -> bool {
         let value = row[key as usize];
         if !CATEGORIES {
             return value > threshold;
@@ -165,7 +177,7 @@ impl Keys {
     /// Makes a row's keys.
     #[inline]
     pub fn load(&self, level: Level, row: &Row<'_, impl Fn(usize) -> f64>, keys: &mut Vec<u64>) {
-        keys.resize(self.first_category() + self.categories.len(), 0);
+        keys.resize(keys.len().max(self.first_category() + self.categories.len()), 0);
         let (lows, rest) = keys[1..].split_at_mut(self.numbers.len());
         let (highs, codes) = rest.split_at_mut(self.numbers.len());
         let loaded = match row.floats {

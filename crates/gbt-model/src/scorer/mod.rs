@@ -46,8 +46,8 @@ pub(crate) struct Layouts {
 impl Layouts {
     pub fn new(trees: &[Tree]) -> Self {
         let cost = |condition: &Condition| match condition {
-            Condition::AtMost(_) => 8,
-            Condition::OneOf(codes) => 8 + codes.len().min(200),
+            Condition::AtMost(_) => 14,
+            Condition::OneOf(codes) => 14 + codes.len().min(200),
         };
         let splits =
             trees.iter().flat_map(Tree::branches).map(|(_, branch)| cost(&branch.condition));
@@ -61,7 +61,7 @@ impl Layouts {
             scalar: trees.iter().all(|tree| tree.leaf_values.is_scalar()),
             tile_cycles: splits.sum::<usize>() + 200 * trees.len(),
             tile_row_cycles: trees.len() + 4 * columns.len(),
-            walk_cycles: 4 * (steps + trees.len()) + 10 * columns.len().min(4 * steps),
+            walk_cycles: 3 * (steps + trees.len()) + 10 * columns.len().min(4 * steps),
             columns,
         }
     }
@@ -168,7 +168,7 @@ impl<'a> Scorer<'a> {
             return room.tile.get_or_insert_with(|| self.tile()).add_scores(features, rows, scores);
         }
         for (scores, row) in scores.chunks_exact_mut(scores.len() / rows.len()).zip(rows) {
-            self.add_row(&mut room.keys, &Row::new(|column| features.get(row, column)), scores);
+            self.add_row(&Row::new(|column| features.get(row, column)), scores);
         }
     }
 
@@ -184,11 +184,7 @@ impl<'a> Scorer<'a> {
         }
         for (out, row) in out.chunks_exact_mut(self.range.len()).zip(rows) {
             let found = |tree: usize, leaf: usize| out[tree - self.range.start] = leaf as f64;
-            self.for_each_leaf(
-                &mut room.keys,
-                &Row::new(|column| features.get(row, column)),
-                found,
-            );
+            self.for_each_leaf(&Row::new(|column| features.get(row, column)), found);
         }
     }
 
@@ -199,7 +195,6 @@ impl<'a> Scorer<'a> {
     /// Calls `visit` with each tree's position, and that of the leaf that one row reaches.
     pub(crate) fn for_each_leaf(
         &self,
-        keys: &mut Vec<u64>,
         row: &Row<'_, impl Fn(usize) -> f64>,
         mut visit: impl FnMut(usize, usize),
     ) {
@@ -208,25 +203,20 @@ impl<'a> Scorer<'a> {
                 .range()
                 .for_each(|tree| visit(tree, self.trees[tree].find_leaf(&row.read)));
         };
-        walker.walk(self.level, row, keys, self.range(), |trees, places| {
+        walker.walk(self.level, row, self.range(), |trees, places| {
             trees.zip(places).for_each(|(tree, &place)| visit(tree, walker.leaf(place)));
         });
     }
 
     /// Adds the trees' values to one row's `scores`.
-    pub(crate) fn add_row(
-        &self,
-        keys: &mut Vec<u64>,
-        row: &Row<'_, impl Fn(usize) -> f64>,
-        scores: &mut [f64],
-    ) {
+    pub(crate) fn add_row(&self, row: &Row<'_, impl Fn(usize) -> f64>, scores: &mut [f64]) {
         let Some(walker) = self.walker().filter(|_| self.layouts.scalar) else {
-            return self.for_each_leaf(keys, row, |tree, leaf| {
+            return self.for_each_leaf(row, |tree, leaf| {
                 let tree = &self.trees[tree];
                 tree.add_leaf(leaf, &mut scores[tree.output..], &row.read);
             });
         };
-        walker.walk(self.level, row, keys, self.range(), |trees, places| match scores {
+        walker.walk(self.level, row, self.range(), |trees, places| match scores {
             [score] => *score = places.iter().fold(*score, |sum, &place| sum + walker.value(place)),
             _ => {
                 for (tree, &place) in self.trees[trees].iter().zip(places) {
@@ -241,7 +231,6 @@ impl<'a> Scorer<'a> {
 #[derive(Default)]
 pub(crate) struct Room<'a> {
     tile: Option<Tile<'a>>,
-    keys: Vec<u64>,
     /// Trees' values, each with its tree.
     pub ranked: Vec<(f64, usize)>,
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
-use super::keys::{NO_KEY, key_number};
+use super::keys::{NO_KEY, Test, key_number};
 use super::ladder::Ladder;
 
 /// The trees in a vector.
@@ -48,10 +48,10 @@ fn fours(level: u32) -> usize {
 impl Top {
     /// The top of a crown of `depth` levels of numeric splits, laid out as the walker's, unless a
     /// row needs too many ranks for it to pay.
-    pub fn new(trees: usize, depth: u32, tests: &[u32], thresholds: &[u64]) -> Option<Self> {
+    pub fn new(trees: usize, depth: u32, tests: &[Test]) -> Option<Self> {
         let (levels, mut by_key) = (depth.min(MOST_LEVELS), BTreeMap::<u32, Vec<u64>>::new());
-        for place in (trees..trees << levels).filter(|&place| tests[place] != NO_KEY) {
-            by_key.entry(tests[place]).or_default().push(thresholds[place]);
+        for place in (trees..trees << levels).filter(|&place| tests[place].key != NO_KEY) {
+            by_key.entry(tests[place].key).or_default().push(tests[place].threshold);
         }
         let (mut ladders, mut ranks) = (Vec::new(), 0);
         for (key, mut thresholds) in by_key {
@@ -70,12 +70,12 @@ impl Top {
         let leaves = [Nodes { ranks: [0; _], rungs: [u8::MAX; _] }; 4];
         let size: usize = (0..levels).map(fours).sum();
         let mut nodes = vec![leaves; trees.div_ceil(ABREAST) * size];
-        for place in (trees..trees << levels).filter(|&place| tests[place] != NO_KEY) {
+        for place in (trees..trees << levels).filter(|&place| tests[place].key != NO_KEY) {
             let level = (place / trees).ilog2();
             let (tree, path) = ((place >> level) - trees, place % (1 << level));
             let (_, ladder, first) =
-                &ladders[ladders.partition_point(|(key, ..)| *key < tests[place])];
-            let rung = ladder.rank(key_number(thresholds[place]));
+                &ladders[ladders.partition_point(|(key, ..)| *key < tests[place].key)];
+            let rung = ladder.rank(key_number(tests[place].threshold));
             let four = tree / ABREAST * size + (0..level).map(fours).sum::<usize>() + path / 4;
             let nodes = &mut nodes[four][path % 4];
             nodes.ranks[tree % ABREAST] = (first + rung / RUNGS) as u8;
