@@ -160,14 +160,23 @@ impl Codes {
             .fold(0, |code, planes| code << 8 | usize::from(byte(planes)))
     }
 
-    /// Adds the value of each code to the sum at its place, for at least `rows` rows.
+    /// Adds the value of each code to the sum at its place, for at least `rows` rows. `meanwhile` is
+    /// called now and then, for work that can overlap with this.
     #[inline(always)]
-    pub fn add<S: Simd>(&self, simd: S, values: &[f64], rows: usize, sums: &mut [f64; TILE_ROWS]) {
+    pub fn add<S: Simd>(
+        &self,
+        simd: S,
+        values: &[f64],
+        rows: usize,
+        sums: &mut [f64; TILE_ROWS],
+        mut meanwhile: impl FnMut(),
+    ) {
         let (sums, words) = (sums.as_chunks_mut::<8>().0, rows.div_ceil(64));
         match values.first_chunk::<256>() {
             Some(values) if self.bytes == 1 => {
                 for word in 0..words.min(8) {
                     for (set, codes) in self.planes[0].iter().enumerate() {
+                        meanwhile();
                         let codes = codes.0[word].to_le_bytes();
                         add_eight(simd, &mut sums[set * 8 + word], |at| {
                             values[usize::from(codes[at])]

@@ -58,7 +58,7 @@ fn thresholds(condition: &Condition) -> impl Iterator<Item = f64> {
 /// The two sets whose union a split sends right.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Test {
-    present: u32,
+    pub present: u32,
     missing: u32,
 }
 

@@ -14,7 +14,7 @@ pub(super) const FIRST_ABOVE: usize = 2;
 
 /// Comparing a vector with every threshold beats finding each value's rank up to about this many
 /// thresholds for each of its lanes.
-const COMPARES_A_LANE: usize = 4;
+const COMPARES_A_LANE: usize = 6;
 
 const BUCKETS_A_THRESHOLD: usize = 4;
 

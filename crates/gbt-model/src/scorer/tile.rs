@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use gbt_kernel::Buffer;
+use gbt_kernel::simd::prefetch;
 use gbt_table::Features;
 
 use super::block::{Block, Codes, Program};
@@ -94,10 +95,16 @@ impl<'a> Tile<'a> {
             fill(self.level, block, features, rows.clone(), sets);
             dispatch!(self.level, simd => for (tree, program) in programs(block, &self.range) {
                 program.run(simd, sets, from, &mut codes);
+                // The next tree's sets are seldom still in the nearest cache.
+                let next = block.programs.get(tree + 1 - block.trees.start);
+                let mut ahead = next.map_or(&[][..], |next| &next.splits).iter();
+                let mut look_ahead = || if let Some(split) = ahead.next() {
+                    prefetch(sets.as_ptr().wrapping_add(split.test.present as usize));
+                };
                 let tree = &self.trees[tree];
                 if tree.formulas().is_empty() {
                     for (sums, &start) in sums[tree.output..].iter_mut().zip(&program.values) {
-                        codes.add(simd, &block.values[start..], rows.len(), sums);
+                        codes.add(simd, &block.values[start..], rows.len(), sums, &mut look_ahead);
                     }
                     continue;
                 }
