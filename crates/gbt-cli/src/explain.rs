@@ -1,61 +1,25 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::Args;
-use gbt::{Column, Explainer, Model, Params, Predict, Table};
+use gbt::{Column, Explainer, Model, Predict, Table};
 use serde_json::json;
 
+use crate::apply::{Apply, Job};
 use crate::failure::Failure;
-use crate::options::{DataOptions, ParamFlags, Takes, check_output};
 use crate::output::{from_csv, inert, write_to};
 use crate::predict::output_names;
 
 /// Rows are explained and written in batches of about this many numbers.
 const BATCH_NUMBERS: usize = 1 << 22;
 
-#[derive(Args)]
-pub struct Explain {
-    /// The model file
-    model: PathBuf,
-
-    /// Rows with the model's columns, in any order
-    data: PathBuf,
-
-    /// Where to write [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-
-    #[command(flatten)]
-    options: DataOptions,
-
-    #[command(flatten)]
-    params: ParamFlags<Self>,
-}
-
-impl Takes for Explain {
-    fn takes(name: &str) -> bool {
-        name == "n_jobs"
-    }
-}
-
-impl Explain {
-    pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
-        let (threads, model) =
-            (self.params.over(Params::new())?.threads(), gbt::load(&self.model)?);
-        if let Some(output) = &self.output {
-            check_output(output, [&self.model, &self.data])?;
-        }
-        let (table, offsets) = self.options.files().features(&model, &self.data, threads)?;
-        let blame = |error: gbt::explain::Error| {
-            Failure::Other(format!("{}: {error}", self.data.display()))
-        };
-        let sheet = Sheet { model: &model, table, offsets, threads };
-        sheet.check().map_err(blame)?;
-        write_to(self.output.as_deref(), out, |out| {
-            if json { sheet.write_json(out) } else { sheet.write_csv(out) }
-        })
-    }
+pub fn run(arguments: Apply, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
+    let Job { model, files, data, output, threads } = arguments.open()?;
+    let (table, offsets) = files.features(&model, &data, threads)?;
+    let sheet = Sheet { model: &model, table, offsets, threads };
+    sheet.check().map_err(|error| Failure::Other(format!("{}: {error}", data.display())))?;
+    write_to(output.as_deref(), out, |out| {
+        if json { sheet.write_json(out) } else { sheet.write_csv(out) }
+    })
 }
 
 /// A line for each row and output: each column's contribution to the margin, then the bias.

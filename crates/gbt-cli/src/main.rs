@@ -1,6 +1,7 @@
 //! The `gbt` command. Results go to standard output, and progress and errors to standard error.
 
 mod adaboost;
+mod apply;
 mod config;
 mod convert;
 mod cv;
@@ -44,11 +45,11 @@ enum Command {
     /// Estimate by cross-validation how well training does
     Cv(Box<cv::Cv>),
     /// Write a model's predictions as CSV
-    Predict(predict::Predict),
+    Predict(apply::Apply),
     /// Score a model on labelled data
     Eval(eval::Eval),
     /// Write each column's contribution to each row's margin (SHAP values) as CSV
-    Explain(explain::Explain),
+    Explain(apply::Apply),
     /// Describe a model: its columns, their importance and its parameters, or its trees
     Inspect(inspect::Inspect),
     /// Write a model for gbt, XGBoost, LightGBM or ONNX
@@ -61,9 +62,9 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Train(train) => train.run(json, &mut out),
         Command::Cv(cv) => cv.run(json, &mut out),
-        Command::Predict(predict) => predict.run(json, &mut out),
+        Command::Predict(arguments) => predict::run(arguments, json, &mut out),
         Command::Eval(eval) => eval.run(json, &mut out),
-        Command::Explain(explain) => explain.run(json, &mut out),
+        Command::Explain(arguments) => explain::run(arguments, json, &mut out),
         Command::Convert(convert) => convert.run(),
         Command::Inspect(inspect) => inspect.run(json, &mut out),
     };

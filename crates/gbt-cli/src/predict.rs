@@ -1,58 +1,21 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use clap::Args;
 use gbt::objective::Predictions;
-use gbt::{Link, Model, Params, Value};
+use gbt::{Link, Model, Value};
 use serde_json::json;
 
+use crate::apply::{Apply, Job};
 use crate::failure::Failure;
-use crate::options::{DataOptions, ParamFlags, Takes, check_output};
 use crate::output::{from_csv, inert, write_to};
 use crate::summary;
 
-#[derive(Args)]
-pub struct Predict {
-    /// The model file
-    model: PathBuf,
-
-    /// Rows with the model's columns, in any order
-    data: PathBuf,
-
-    /// Where to write [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-
-    #[command(flatten)]
-    options: DataOptions,
-
-    #[command(flatten)]
-    params: ParamFlags<Self>,
-}
-
-impl Takes for Predict {
-    fn takes(name: &str) -> bool {
-        name == "n_jobs"
-    }
-}
-
-impl Predict {
-    pub fn run(self, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
-        let (threads, model) =
-            (self.params.over(Params::new())?.threads(), gbt::load(&self.model)?);
-        if let Some(output) = &self.output {
-            check_output(output, [&self.model, &self.data])?;
-        }
-        let values = self.options.files().predict_with(
-            &model,
-            &self.data,
-            gbt::Predict::new().threads(threads),
-        )?;
-        let sheet = Sheet::new(&model, &values);
-        let write =
-            |out: &mut dyn Write| if json { sheet.write_json(out) } else { sheet.write_csv(out) };
-        write_to(self.output.as_deref(), out, write)
-    }
+pub fn run(arguments: Apply, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
+    let Job { model, files, data, output, threads } = arguments.open()?;
+    let values = files.predict_with(&model, data, gbt::Predict::new().threads(threads))?;
+    let sheet = Sheet::new(&model, &values);
+    write_to(output.as_deref(), out, |out| {
+        if json { sheet.write_json(out) } else { sheet.write_csv(out) }
+    })
 }
 
 /// For a classifier, each row's class and then a probability for each class. Else its values.
