@@ -7,7 +7,7 @@ use gbt::objective::losses::Logistic;
 use gbt::objective::{Loss, Targets};
 use gbt::split::{GainRule, Gradients, HistFinder, Partition, Query, SortedFinder, SplitFinder};
 use gbt::table::Schema;
-use gbt::{Dataset, GradPair, Params, Preset};
+use gbt::{Dataset, GradPair, Params, PointwiseLoss, Preset, Trainer};
 use gbt_bench::Sample;
 use gbt_data::{BinnedMatrix, MAX_BLOCK_ROWS, SortedBlocks};
 use gbt_kernel::Key;
@@ -61,6 +61,36 @@ fn kernels(criterion: &mut Criterion, name: &str, (table, classes): Sample) {
     group.bench_function("score 10 trees", |timer| timer.iter(|| model.predict(&table)));
 }
 
+/// Log loss as a user would write it, with no formula for its start.
+struct OwnLogistic;
+
+impl PointwiseLoss for OwnLogistic {
+    fn name(&self) -> &str {
+        "own"
+    }
+
+    fn value(&self, label: f64, score: f64) -> f64 {
+        score.exp().ln_1p() - label * score
+    }
+
+    #[inline(always)]
+    fn gradient(&self, label: f64, score: f64) -> GradPair {
+        let p = gbt::math::sigmoid(score);
+        GradPair::new(p - label, p * (1.0 - p))
+    }
+}
+
+/// A custom loss should train within 10% of the time of its built-in twin.
+fn custom_loss(criterion: &mut Criterion) {
+    let ((table, classes), params) =
+        (gbt_bench::dense(1, ROWS), Params::new().preset(Preset::XGBoost));
+    let (data, mut group) = (Dataset::new(table, classes), criterion.benchmark_group("loss"));
+    group.sample_size(10);
+    group.bench_function("built in", |timer| timer.iter(|| gbt::train(&params, &data).unwrap()));
+    let train = || Trainer::new(&params).loss(OwnLogistic).train(&data).unwrap();
+    group.bench_function("custom", |timer| timer.iter(train));
+}
+
 fn sketch(criterion: &mut Criterion) {
     let items = |seed| (0..ROWS as u64).map(move |at| (Key::new(seed).child(at).unit(), 1.0));
     let [a, b] = [1, 2].map(|seed| Summary::new(items(seed)).unwrap());
@@ -80,6 +110,7 @@ fn main() -> Result<(), gbt_kernel::Error> {
         let mut criterion = Criterion::default().configure_from_args();
         kernels(&mut criterion, "dense", gbt_bench::dense(1, ROWS));
         kernels(&mut criterion, "one-hot", gbt_bench::one_hot(1, ROWS));
+        custom_loss(&mut criterion);
         sketch(&mut criterion);
         criterion.final_summary();
     })

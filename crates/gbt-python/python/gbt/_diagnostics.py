@@ -43,7 +43,8 @@ class Diagnostics:
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Diagnostics":
-        return cls(**fields | {"stages": [Stage(*stage) for stage in fields["stages"]]})
+        stages: Any = [Stage(*stage) for stage in fields["stages"]]
+        return cls(**fields | {"stages": stages})
 
     def heaviest_rows(self, count: int = 10) -> NDArray[np.intp]:
         """The positions of the rows with the most final weight: the likeliest to be mislabelled."""

@@ -73,8 +73,8 @@ class Estimator(Parameters):
             self._dataset(X, y, sample_weight, offset, qid, groups, time),
             self._estimator_type,
             [
-                self._dataset(*pair, *more, names=names)
-                for pair, *more in zip(pairs, *lists, strict=True)
+                self._dataset(rows, labels, weights, offsets, queries, names=names)
+                for (rows, labels), weights, offsets, queries in zip(pairs, *lists, strict=True)
             ],
         )
         self.model_ = Model(trained["models"][0])
