@@ -3,8 +3,7 @@ use crate::booster::Booster;
 use crate::params::Settings;
 use crate::problem::Problem;
 
-/// Why no tree split, found by lifting settings one after another until one does. It spoils the
-/// booster's scores.
+/// Why no tree split, found by lifting settings one after another until one does.
 pub(crate) fn explain(booster: &mut Booster, problem: &Problem<'_>) -> Result<String, Error> {
     let settings = &problem.settings;
     type Lift = fn(&mut Settings);
@@ -23,9 +22,12 @@ pub(crate) fn explain(booster: &mut Booster, problem: &Problem<'_>) -> Result<St
         return Ok(format!("{constant}: no column has two different values"));
     }
     let mut lifted = Settings { max_depth: 1, ..settings.clone() };
+    if booster.grow(problem, &lifted, 0, 0.0)?.iter().any(|tree| tree.leaves() > 1) {
+        return Ok(format!("{constant} in the rounds that it has, though a later one could"));
+    }
     for (name, lift) in lifts {
         lift(&mut lifted);
-        if booster.grow(problem, &lifted, 0, 1.0)?.iter().any(|tree| tree.leaves() > 1) {
+        if booster.grow(problem, &lifted, 0, 0.0)?.iter().any(|tree| tree.leaves() > 1) {
             return Ok(format!("{constant}: `{name}` is {}", settings.recorded()[name]));
         }
     }

@@ -13,6 +13,8 @@ pub struct CrossValidation {
     pub means: Vec<Curve>,
     /// The number of rounds in the folds' models. With early stopping, that with the best mean.
     pub rounds: usize,
+    /// Their learning rate, which the `auto` preset would choose anew for that number of rounds.
+    pub learning_rate: f64,
     /// Things that the user should know.
     pub notes: Vec<String>,
 }
@@ -83,13 +85,14 @@ impl<'a> Trainer<'a> {
                 runs.push(self.start(&goal, rows.select(&fold.train)?, tested, false)?);
                 test_rows.push(fold.test.iter().map(|&row| rows.original(row)).collect());
             }
+            let learning_rate = runs[0].problem.settings.learning_rate;
             let (mut means, best) = self.boost(&mut runs)?;
             means.iter_mut().for_each(|curve| curve.set = "mean".into());
             let folds =
                 runs.into_iter().map(|run| run.finish(best)).collect::<Result<Vec<_>, _>>()?;
             let rounds = folds.iter().map(|fold| fold.model.rounds()).max().unwrap_or(0);
             let notes = folds[folds.len() - 1].notes.clone();
-            Ok(CrossValidation { folds, test_rows, means, rounds, notes })
+            Ok(CrossValidation { folds, test_rows, means, rounds, learning_rate, notes })
         })?
     }
 }

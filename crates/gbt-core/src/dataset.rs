@@ -28,6 +28,10 @@ pub struct Names {
     pub offsets: Vec<String>,
     /// That of the groups.
     pub group: Option<String>,
+    /// That of the weights.
+    pub weight: Option<String>,
+    /// That of the times.
+    pub time: Option<String>,
 }
 
 impl<'a> Dataset<'a> {

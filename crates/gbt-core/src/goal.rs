@@ -65,6 +65,11 @@ impl<'a> Goal<'a> {
             return Err(Error::Parameter(format!("AdaBoost takes no {what}")));
         }
         if let Some(model) = initial {
+            check_task(
+                model.header(),
+                rows.data.task,
+                custom.is_some() || params.objective.is_some(),
+            )?;
             params = params.or(inherited(model.header(), custom.is_some())?);
         }
         let named = params.objective.as_deref().map(builtin).transpose()?;
@@ -164,6 +169,20 @@ impl<'a> Goal<'a> {
         };
         Err(Error::Parameter(format!("the objective `{}` {problem}", settings.objective)))
     }
+}
+
+/// Refuses to resume a model of another task than the data's.
+fn check_task(header: &Header, task: Task, is_loss_given: bool) -> Result<(), Error> {
+    let gives_classes = matches!(header.link, Link::Sigmoid | Link::Softmax | Link::Step);
+    let (suits, what) = match task {
+        Task::Auto => return Ok(()),
+        Task::Classification => (header.classes.is_some() || gives_classes, "a classifier"),
+        Task::Regression => (header.classes.is_none(), "a regressor"),
+        Task::Ranking => (is_loss_given || header.loss.starts_with("rank:"), "a ranker"),
+    };
+    let unsuited =
+        || Error::Parameter(format!("the initial model, of `{}`, is not {what}", header.loss));
+    suits.then_some(()).ok_or_else(unsuited)
 }
 
 /// The parameters that carry over from a model that is resumed.

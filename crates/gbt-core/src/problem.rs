@@ -31,6 +31,7 @@ impl<'a> Problem<'a> {
         if loss.reach() == Reach::Query {
             rows = in_queries(rows, &settings.objective)?;
         }
+        let is_weighted = rows.weights.iter().flatten().any(|&weight| weight != 1.0);
         if let Some(weights) = rows.weights.as_mut().filter(|_| goal.params.is_auto()) {
             // Regularisation is in units of rows, so the weights' own scale must not matter. The
             // median is a typical row's weight even beside a huge one.
@@ -61,8 +62,8 @@ impl<'a> Problem<'a> {
         };
         let names = rows.data.names.clone();
         (header.targets, header.classes) = (names.targets, goal.classes.clone());
-        (header.group, header.offset_names) =
-            (names.group.filter(|_| loss.reach() == Reach::Query), names.offsets);
+        (header.group, header.time, header.offset_names) = (names.group, names.time, names.offsets);
+        header.weight = names.weight.filter(|_| is_weighted);
         (header.offsets, header.trees_per_round) =
             (rows.data.offsets.len(), loss.outputs() * settings.num_parallel_tree);
         (header.loss, header.loss_settings) =
@@ -73,6 +74,12 @@ impl<'a> Problem<'a> {
         }
 
         let mut problem = Self { rows, offsets, loss, settings, header, notes };
+        if problem.loss.link() == Link::Softmax
+            && !problem.settings.monotone_constraints.0.is_empty()
+        {
+            let reason = "`monotone_constraints` cannot hold for the probabilities of three or more classes, which sum to 1";
+            return Err(Error::Parameter(reason.into()));
+        }
         shape.link = problem.loss.link();
         if goal.params.is_auto()
             && goal.classes.is_none()
@@ -84,7 +91,8 @@ impl<'a> Problem<'a> {
         Ok(problem)
     }
 
-    /// The mean Hessian of a row of weight 1 at the start. It is rounded as the Hessians are.
+    /// The mean Hessian of a row of weight 1 at the start, for the output where that is least. It is
+    /// rounded as the Hessians are.
     fn curvature(&self) -> f64 {
         let (targets, count) = (self.rows.targets(), self.rows.count());
         let mut pairs = vec![GradPair::default(); count * self.loss.outputs()];
@@ -94,10 +102,9 @@ impl<'a> Problem<'a> {
             &Scores::flat(&self.header.start, self.offsets.as_deref()),
             &mut pairs,
         );
-        let of_row =
-            |row: usize| pairs[row..].iter().step_by(count).map(|pair| f64::from(pair.h)).sum();
-        let mean = targets.weighted(None).sum(of_row)
-            / (targets.total_weight() * self.loss.outputs() as f64);
+        let sum = |pairs: &[GradPair]| targets.weighted(None).sum(|row| pairs[row].h.into());
+        let mean =
+            pairs.chunks(count).map(sum).fold(f64::INFINITY, f64::min) / targets.total_weight();
         Some(f64::from(mean as f32)).filter(|mean| mean.is_normal() && *mean > 0.0).unwrap_or(1.0)
     }
 }
@@ -153,8 +160,14 @@ fn resumed(
     let fixed = ["quantile_alpha", "num_parallel_tree", "categorical", "min_category_samples"];
     let missing_differs =
         !settings.missing.is_nan() && header.params.get("missing") != recorded.get("missing");
-    let problem = if (header.loss.as_str(), header.link) != (loss.name(), loss.link()) {
+    let problem = if header.loss != loss.name() {
         format!("was trained with the loss `{}`, not `{}`", header.loss, loss.name())
+    } else if header.link != loss.link() {
+        format!(
+            "has the link {:?}, but under this `preset` the loss has {:?}",
+            header.link,
+            loss.link()
+        )
     } else if let Some(name) =
         fixed.into_iter().find(is_changed).or(missing_differs.then_some("missing"))
     {

@@ -142,10 +142,7 @@ impl Stopper {
     pub fn has_stalled(&mut self, curve: Option<&Curve>) -> bool {
         let Some(Curve { values, .. }) = curve.filter(|_| self.patience > 0) else { return false };
         let (round, sign) = (values.len() - 1, if self.higher_is_better { -1.0 } else { 1.0 });
-        if self
-            .best
-            .is_none_or(|best| sign * values[round] < sign * values[best] || values[best].is_nan())
-        {
+        if self.best.is_none_or(|best| sign * values[round] < sign * values[best]) {
             self.best = Some(round);
         }
         self.best.is_some_and(|best| round - best >= self.patience)

@@ -24,8 +24,12 @@ pub struct Header {
     pub votes: Vec<f64>,
     /// The names of the label columns, if they had any.
     pub targets: Vec<String>,
-    /// The name of the column that held the query, if there was one.
+    /// The name of the column of queries or groups, if there was one.
     pub group: Option<String>,
+    /// That of the column of row weights.
+    pub weight: Option<String>,
+    /// That of the column of times by which rows were split.
+    pub time: Option<String>,
     /// The number of offset columns in training: 0, 1, or one for each output.
     pub offsets: usize,
     /// Their names, if they had any.
@@ -55,6 +59,8 @@ impl Header {
             votes,
             targets,
             group,
+            weight: None,
+            time: None,
             offsets,
             offset_names,
             classes,

@@ -27,6 +27,8 @@ pub enum Link {
     Softplus,
     /// f·|f|, for a model that was fitted to its labels' square roots.
     SignedSquare,
+    /// eᶠ − 1, for a model that was fitted to ln(1 + y).
+    ExpMinusOne,
 }
 
 impl Link {
@@ -36,6 +38,7 @@ impl Link {
             Self::Identity => {}
             Self::Sigmoid => for f in scores { *f = sigmoid(*f) },
             Self::Exp => for f in scores { *f = exp(*f) },
+            Self::ExpMinusOne => for f in scores { *f = exp(*f) - 1.0 },
             Self::Step => for f in scores { *f = f64::from(*f > 0.0) },
             Self::Softmax => softmax(scores, outputs),
             Self::Sorted => for row in scores.chunks_exact_mut(outputs) {

@@ -156,7 +156,10 @@ fn a_custom_loss_starts_at_its_best_constant_at_any_scale() {
             3.0,
             epsilon = 1e-12
         );
-        assert_eq!(Quantiles { levels: vec![0.5] }.start(&targets, None), [3.0 * scale]);
+        assert_eq!(
+            Quantiles { levels: vec![0.5], as_xgboost: false }.start(&targets, None),
+            [3.0 * scale]
+        );
     }
     let start = Loss::start(&Poisson::default(), &Targets::new(&[2e6, 0.0]), Some(&[20.0, -20.0]));
     assert_abs_diff_eq!(start[0], 2e6f64.ln() - 20.0, epsilon = 1e-6);

@@ -93,8 +93,9 @@ fn several_outputs_are_named() {
 
 #[test]
 fn constraints_are_flags_or_keys_and_resuming_gives_one_runs_bytes() {
-    let folder = folder_with("y", |_, x, noise| format!("{}", x + noise));
-    let train = "train rows.csv --target y --subsample 0.7 --eta 0.2";
+    let folder =
+        folder_with("y,w,day", |row, x, noise| format!("{},{},{row}", x + noise, 1 + row % 3));
+    let train = "train rows.csv --target y --subsample 0.7 --eta 0.2 --weight w --time day --validation-fraction 0.2";
     folder.run(&format!("{train} --n-estimators 10 --monotone-constraints z=-1 --interaction-constraints x --interaction-constraints z --model whole.gbt"));
     folder.write(
         "rules.toml",

@@ -246,11 +246,7 @@ impl Learner for Classifier {
         let scale = self.scale(&problem.settings);
         trees.iter_mut().for_each(|tree| crate::dart::scale_tree(tree, scale));
         problem.header.votes = self.rounds.iter().map(|round| 2.0 * round.alpha).collect();
-        if trees.is_empty() && ended.is_some() {
-            problem
-                .notes
-                .push("no learner is better than chance, so the model is a constant".into());
-        }
+        problem.notes.extend(super::blocked(problem, trees));
 
         let (scores, weights) = self.best.unwrap_or((self.scores, self.weak.weights));
         let votes = problem.header.votes.iter().sum::<f64>().max(f64::MIN_POSITIVE);

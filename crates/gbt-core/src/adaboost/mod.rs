@@ -8,7 +8,7 @@ mod median;
 mod regressor;
 mod weak;
 
-use gbt_model::{Combine, Header};
+use gbt_model::{Combine, Header, Tree};
 use gbt_objective::Link;
 
 pub(crate) use self::cascade::Cascade;
@@ -17,6 +17,7 @@ pub use self::diagnostics::{Diagnostics, RoundReport, StageReport};
 pub(crate) use self::median::RunningMedian;
 pub(crate) use self::regressor::Regressor;
 use crate::params::{Algorithm, Booster, GrowPolicy, Settings, TreeMethod};
+use crate::problem::Problem;
 use crate::{Error, Params};
 
 /// `params` with AdaBoost's own values where they are unset, which are scikit-learn's.
@@ -44,6 +45,23 @@ pub(crate) fn with_defaults(params: Params, has_classes: bool) -> Params {
         .max_delta_step(0.0)
         .colsample_bynode(1.0);
     params.or(usual)
+}
+
+/// Why no tree split, if none did.
+fn blocked(problem: &Problem<'_>, trees: &[Tree]) -> Option<String> {
+    let (settings, rows) = (&problem.settings, problem.rows.count());
+    let limits = [
+        ("max_leaves", settings.max_leaves == 1),
+        ("min_child_samples", 2 * settings.min_child_samples > rows),
+        ("min_child_weight", 2.0 * settings.min_child_weight > rows as f64),
+        ("gamma", settings.gamma > 0.0),
+    ];
+    let reason = match limits.iter().find(|(_, binds)| *binds) {
+        Some((name, _)) => format!("`{name}` is {}", settings.recorded()[*name]),
+        None => "no one split is better than chance".into(),
+    };
+    let is_constant = settings.n_estimators > 0 && trees.iter().all(|tree| tree.leaves() == 1);
+    is_constant.then(|| format!("no tree could split, so the model is a constant: {reason}"))
 }
 
 /// Turns the header that gradient boosting would have into AdaBoost's.

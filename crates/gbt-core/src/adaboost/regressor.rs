@@ -90,6 +90,7 @@ impl Learner for Regressor {
         let ended = self.ended.filter(|_| trees.len() == self.rounds.len());
         self.rounds.truncate(trees.len());
         problem.header.votes = self.rounds.iter().map(|round| round.alpha).collect();
+        problem.notes.extend(super::blocked(problem, trees));
         let weights = self.best_weights.unwrap_or(self.weak.weights);
         Ok(Some(Diagnostics {
             rounds: self.rounds,

@@ -57,15 +57,32 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
-/// The learning rate times the number of rounds.
-const PATH_LENGTH: f64 = 15.0;
+/// The learning rate times the number of rounds. A median's steps are short, since the rows that are
+/// nearest to it hold it back. An extreme quantile rests on few rows, and soon overfits.
+fn path_length(user: &Params) -> f64 {
+    let levels = match user.objective.as_deref().map(str::to_lowercase).as_deref() {
+        Some("reg:absoluteerror" | "reg:quantileerror") => {
+            user.quantile_alpha.as_deref().unwrap_or(&[0.5])
+        }
+        _ => return 15.0,
+    };
+    let centrality =
+        levels.iter().map(|level| 4.0 * level * (1.0 - level)).sum::<f64>() / levels.len() as f64;
+    (45.0 * centrality).max(12.0)
+}
 
 pub(super) fn rounds(user: &Params) -> usize {
-    user.learning_rate.map_or(300, |rate| (PATH_LENGTH / rate).clamp(10.0, 3000.0).round() as usize)
+    user.learning_rate
+        .map_or(300, |rate| (path_length(user) / rate).clamp(10.0, 3000.0).round() as usize)
 }
 
 fn is_forest(user: &Params) -> bool {
     user.num_parallel_tree > Some(1)
+}
+
+/// A forest that is not boosted has only its trees' depth to fit with.
+fn is_single_forest(user: &Params) -> bool {
+    is_forest(user) && user.n_estimators == Some(1)
 }
 
 /// The share of distinct rows in a bootstrap sample.
@@ -74,10 +91,10 @@ pub(super) fn subsample(user: &Params) -> f64 {
 }
 
 pub(super) fn learning_rate(user: &Params) -> f64 {
-    if is_forest(user) && user.n_estimators == Some(1) {
+    if is_single_forest(user) {
         return 1.0;
     }
-    (PATH_LENGTH / user.n_estimators.unwrap_or(rounds(user)) as f64).clamp(0.01, 0.3)
+    (path_length(user) / user.n_estimators.unwrap_or(rounds(user)) as f64).clamp(0.01, 0.3)
 }
 
 pub(super) fn max_depth(user: &Params) -> usize {
@@ -86,7 +103,11 @@ pub(super) fn max_depth(user: &Params) -> usize {
 
 pub(super) fn max_leaves(user: &Params, shape: &Shape) -> usize {
     let depth_is_limited = user.max_depth.unwrap_or(max_depth(user)) > 0;
-    if depth_is_limited { 0 } else { (shape.rows.isqrt() / 4).clamp(8, 63) }
+    match (depth_is_limited, is_single_forest(user)) {
+        (true, _) => 0,
+        (false, true) => 4096,
+        (false, false) => (shape.rows.isqrt() / 4).clamp(8, 63),
+    }
 }
 
 pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
@@ -94,15 +115,16 @@ pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
     if user_samples { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
 }
 
-pub(super) fn min_child_samples(shape: &Shape) -> usize {
-    if shape.outliers { 1 } else { (shape.rows / 100).clamp(1, 20) }
+pub(super) fn min_child_samples(user: &Params, shape: &Shape) -> usize {
+    if shape.outliers || is_single_forest(user) { 1 } else { (shape.rows / 100).clamp(1, 20) }
 }
 
 pub(super) fn min_category_samples(shape: &Shape) -> usize {
     (shape.rows.isqrt() / 7).clamp(1, 10)
 }
 
-/// Where a class is very rare or a mean very low, Hessians are tiny, and an unlimited Newton step overshoots.
+/// Where a class is very rare or a mean very low, Hessians are tiny, and an unlimited Newton step
+/// overshoots.
 pub(super) fn max_delta_step(shape: &Shape) -> f64 {
     match shape.link {
         Link::Sigmoid | Link::Softmax | Link::Step => 10.0,

@@ -51,18 +51,18 @@ parameters! {
 
     /// The number of boosting rounds. From an initial model, the number to add.
     n_estimators("num_boost_round"): usize [between(0.0, 1e8)] = 100,
-        auto("300, or 15 / learning_rate if that is set") = auto::rounds(user);
+        auto("300, or about 15 / learning_rate if that is set") = auto::rounds(user);
 
     /// The factor on each tree's values.
     learning_rate("eta"): f64 [Range(Excluded(0.0), Included(100.0))] = 0.3,
-        auto("15 / n_estimators, from 0.01 to 0.3, or 1 for a single forest") = auto::learning_rate(user);
+        auto("15 / n_estimators (12 to 45 for quantiles), from 0.01 to 0.3, or 1 for a single forest") = auto::learning_rate(user);
 
     /// The most splits from a root to a leaf, or 0 for no limit.
     max_depth: usize = 6, auto("0, or 6 if depthwise is asked for") = auto::max_depth(user);
 
     /// The most leaves of a tree, or 0 for no limit.
     max_leaves("num_leaves"): usize = 0,
-        auto("8 to 63 by the rows, or 0 if the depth is set") = auto::max_leaves(user, shape);
+        auto("8 to 63 by the rows, 4096 in a single forest, or 0 if the depth is set") = auto::max_leaves(user, shape);
 
     /// Which node is split next: the shallowest, or the one with the highest gain.
     grow_policy: GrowPolicy = GrowPolicy::DepthWise, auto("lossguide") = GrowPolicy::LossGuide;
@@ -72,7 +72,7 @@ parameters! {
 
     /// The fewest rows in a leaf.
     min_child_samples("min_data_in_leaf"): usize = 1,
-        auto("1 to 20 by the rows, or 1 if a few labels are extreme") = auto::min_child_samples(shape);
+        auto("1 to 20 by the rows, or 1 in a single forest or if a few labels are extreme") = auto::min_child_samples(user, shape);
 
     /// The least gain of a split. It is XGBoost's gamma, which is twice the paper's.
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;

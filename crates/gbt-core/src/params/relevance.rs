@@ -87,6 +87,14 @@ impl Settings {
                 return Err(Error::Parameter(format!("`{name}` {reason}")));
             }
         }
+        if self.objective == "reg:quantileerror"
+            && user.quantile_alpha.is_none()
+            && user.reg_alpha.is_some_and(|alpha| 0.0 < alpha && alpha < 1.0)
+        {
+            return Err(Error::Parameter(
+                "`alpha` is the L1 penalty, not the quantile: set `quantile_alpha`".into(),
+            ));
+        }
         if self.quantile_alpha.is_empty() || !self.quantile_alpha.is_sorted_by(|a, b| a < b) {
             let levels = format!("{:?}", self.quantile_alpha);
             return Err(refusal(

@@ -184,6 +184,15 @@ impl<'a> Trainer<'a> {
                     .map(|run| run.validation.curves[at].values.last().unwrap_or(&f64::NAN));
                 mean.values.push(latest.sum::<f64>() / runs.len() as f64);
             }
+            if let Some(curve) =
+                means.last().filter(|curve| patience > 0 && curve.values[index].is_nan())
+            {
+                let problem = format!(
+                    "in round {index} the metric `{}` is NaN, so early stopping has nothing to follow",
+                    curve.metric
+                );
+                return Err(Error::Data(problem));
+            }
             let mut stop = stopper.has_stalled(means.last());
             if stopper.best == Some(index) {
                 runs.iter_mut().for_each(Run::mark_best);

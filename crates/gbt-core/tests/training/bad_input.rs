@@ -25,6 +25,7 @@ fn parameters() {
         (auto().early_stopping_rounds(3).validation_fraction(0.0), "needs a validation set"),
         (auto().quantile_alpha(0.9), "`quantile_alpha` needs the objective reg:quantileerror"),
         (auto().objective("reg:quantileerror").quantile_alpha([0.9, 0.1]), "ascending"),
+        (auto().objective("reg:quantileerror").reg_alpha(0.9), "set `quantile_alpha`"),
         (auto().rate_drop(0.1), "`rate_drop` needs the booster dart"),
         (auto().sampling_method(gbt_core::SamplingMethod::GradientBased), "needs a `subsample`"),
         (auto().scale_pos_weight(2.0), "needs two classes"),
@@ -42,6 +43,10 @@ fn parameters() {
         assert_fails(train(&params, &sample.data()), expected);
     }
     let three = sample.map_labels(|y| y.round().clamp(0.0, 2.0));
+    assert_fails(
+        train(&auto().monotone_constraints([("0", 1)]), &three.data()),
+        "three or more classes",
+    );
     assert_fails(
         train(&auto().objective("binary:logistic"), &three.data()),
         "does not suit 3 classes",

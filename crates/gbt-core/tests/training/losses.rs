@@ -201,3 +201,31 @@ fn a_querys_rows_can_lie_anywhere() {
         "row 70: the weight is 2, but another row of its query has 1",
     );
 }
+
+#[test]
+fn a_loss_with_a_corner_is_not_taken_over_by_one_row() {
+    let (sample, test) = (Sample::new(11, 1500, 50), Sample::new(12, 1500, 50));
+    let (mut heavy, mut far) = (vec![1.0; 1500], sample.clone());
+    (heavy[0], far.y[0]) = (1e6, 1e12);
+    for objective in ["reg:absoluteerror", "reg:quantileerror"] {
+        let error = |data: &Dataset<'_>| {
+            let predicted =
+                test.predict(&train(&Params::new().objective(objective), data).unwrap());
+            predicted.iter().zip(&test.y).map(|(a, b)| (a - b).abs().min(2.0)).sum::<f64>()
+        };
+        assert!(
+            error(&sample.data().with_weights(&heavy)).max(error(&far.data()))
+                < 1.2 * error(&sample.data())
+        );
+    }
+}
+
+#[test]
+fn squared_log_error_is_squared_error_of_the_logs() {
+    let logs = Sample::new(13, 500, 30).map_labels(|y| 3.0 * y + 15.0);
+    let model = logs
+        .map_labels(f64::exp_m1)
+        .train(&auto().objective("reg:squaredlogerror").min_child_samples(5));
+    let predicted: Vec<f64> = logs.predict(&model).into_iter().map(f64::ln_1p).collect();
+    assert!(rmse(&predicted, &logs.predict(&logs.train(&auto().min_child_samples(5)))) < 1e-4);
+}

@@ -73,6 +73,8 @@ fn resuming_never_changes_the_loss() {
         resume(auto().num_parallel_tree(2), &plain).train(&sample.data()),
         "another `num_parallel_tree`",
     );
+    let as_classes = sample.data().with_task(gbt_core::Task::Classification);
+    assert_fails(resume(auto(), &plain).train(&as_classes), "is not a classifier");
     assert_eq!(resume(auto(), &own).loss(Own).train(&sample.data()).unwrap().model.rounds(), 80);
 }
 
@@ -85,7 +87,10 @@ fn a_forest_is_the_mean_of_its_trees() {
 
     let deep = Params::new().n_estimators(1).max_depth(12).min_child_samples(1);
     let error = |params: Params| rmse(&test.predict(&sample.train(&params)), &test.y);
-    assert!(error(deep.clone().num_parallel_tree(50)) < 0.8 * error(deep.learning_rate(1.0)));
+    assert!(
+        error(Params::new().n_estimators(1).num_parallel_tree(50))
+            < 0.8 * error(deep.learning_rate(1.0))
+    );
 }
 
 #[test]

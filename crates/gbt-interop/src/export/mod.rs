@@ -45,6 +45,7 @@ pub fn link(header: &Header) -> Link {
 pub fn no_such_link(header: &Header) -> String {
     let what = match header.link {
         Link::Sorted => "sorts several quantiles so that they cannot cross".into(),
+        Link::ExpMinusOne => "predicts through eᶠ − 1".into(),
         Link::Step => "predicts 0 or 1".into(),
         link => format!("applies the link {link:?} to {} outputs", header.start.len()),
     };

@@ -142,6 +142,10 @@ fn apply_link(graph: &mut Graph, margins: &str, header: &Header) -> Result<Strin
         Link::Sigmoid => sigmoid(graph, 1.0),
         Link::ScaledSigmoid(slope) => sigmoid(graph, slope),
         Link::Exp => graph.apply("Exp", &[margins]),
+        Link::ExpMinusOne => {
+            let (grown, one) = (graph.apply("Exp", &[margins]), graph.floats([1.0]));
+            graph.apply("Sub", &[&grown, &one])
+        }
         Link::Softmax => graph.apply("Softmax", &[margins]),
         Link::Softplus => graph.apply("Softplus", &[margins]),
         Link::SignedSquare => {

@@ -21,6 +21,8 @@ const CORNER: f64 = 0.04;
 pub struct Quantiles {
     /// Each `α`, ascending.
     pub levels: Vec<f64>,
+    /// Whether to take XGBoost's steps, which are slow on the cheap side of an extreme quantile.
+    pub as_xgboost: bool,
 }
 
 /// Absolute error, `ℓ = |f − y|`, for any label. It predicts the median.
@@ -30,15 +32,31 @@ pub struct Absolute {
     pub as_xgboost: bool,
 }
 
-/// The square of the mean root of the residuals, which a few huge ones hardly move.
+/// The square of the mean root of the residuals, which is XGBoost's measure of them.
 fn residual_size(targets: &Targets<'_>, scores: &[f64]) -> f64 {
     targets.mean(|row| (scores[row] - targets.labels[row]).abs().sqrt()).powi(2).max(1e-300)
+}
+
+/// The same, but no one row's weight or residual can take it over.
+fn robust_size(targets: &Targets<'_>, scores: &[f64]) -> f64 {
+    let root = |row: usize| (scores[row] - targets.labels[row]).abs().sqrt();
+    let residuals =
+        scores.iter().zip(targets.labels).map(|(score, label)| (score - label).abs().to_bits());
+    let (largest, mut cap) = (f64::from_bits(residuals.max().unwrap_or(0)).sqrt(), f64::INFINITY);
+    for _ in 0..4 {
+        cap = 100.0 * targets.weighted(None).mean(|row| root(row).min(cap));
+        if largest <= cap {
+            break;
+        }
+    }
+    (cap / 100.0).powi(2).max(1e-300)
 }
 
 /// One quantile's loss times `size`, with its corner rounded off.
 struct Rounded {
     level: f64,
     size: f64,
+    as_xgboost: bool,
 }
 
 impl PointwiseLoss for Rounded {
@@ -52,7 +70,8 @@ impl PointwiseLoss for Rounded {
             * (half_width * softplus((score - label) / half_width) - self.level * (score - label))
     }
 
-    /// `h` is that of the parabola that touches the loss from above.
+    /// XGBoost's `h` is that of the parabola that touches the loss from above. Otherwise it is
+    /// scaled on each side so that a row alone would step by its residual.
     #[inline(always)]
     fn gradient(&self, label: f64, score: f64) -> GradPair {
         let x = (score - label) * (CORNER * self.size).recip();
@@ -60,7 +79,11 @@ impl PointwiseLoss for Rounded {
         let secant = (1.0 - tail) / ((1.0 + tail) * distance);
         let tanh = if distance < 20.0 { secant * x } else { x.signum() };
         let g = 0.5 * self.size * (tanh + 1.0 - 2.0 * self.level);
-        GradPair::new(g, 0.5 / CORNER * secant.max(3e-4))
+        let side = 2.0 * if x > 0.0 { 1.0 - self.level } else { self.level };
+        GradPair::new(
+            g,
+            0.5 / CORNER * if self.as_xgboost { secant.max(3e-4) } else { side * secant },
+        )
     }
 }
 
@@ -96,6 +119,15 @@ fn residual_quantile(targets: &Targets<'_>, offsets: Option<&[f64]>, level: f64)
 }
 
 impl Quantiles {
+    fn rounded(&self, level: f64, targets: &Targets<'_>, scores: &[f64]) -> Rounded {
+        let size = if self.as_xgboost {
+            residual_size(targets, scores)
+        } else {
+            robust_size(targets, scores)
+        };
+        Rounded { level, size, as_xgboost: self.as_xgboost }
+    }
+
     /// Each level with its rows of `scores`.
     fn planes<'a>(&'a self, scores: &'a [f64]) -> impl Iterator<Item = (f64, &'a [f64])> {
         self.levels.iter().copied().zip(scores.chunks(scores.len() / self.levels.len()))
@@ -151,15 +183,14 @@ impl Loss for Quantiles {
     }
 
     fn surrogate(&self, targets: &Targets<'_>, from: &[f64], scores: &[f64]) -> f64 {
-        let total = |((level, from), scores)| {
-            Rounded { level, size: residual_size(targets, from) }.total(targets, scores)
-        };
+        let total =
+            |((level, from), scores)| self.rounded(level, targets, from).total(targets, scores);
         self.planes(from).zip(scores.chunks(targets.rows())).map(total).sum()
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
         for ((level, scores), out) in self.planes(scores).zip(out.chunks_mut(targets.rows())) {
-            derive(&Rounded { level, size: residual_size(targets, scores) }, targets, scores, out);
+            derive(&self.rounded(level, targets, scores), targets, scores, out);
         }
     }
 }
@@ -170,7 +201,7 @@ impl Absolute {
     }
 
     fn median() -> Quantiles {
-        Quantiles { levels: vec![0.5] }
+        Quantiles { levels: vec![0.5], as_xgboost: false }
     }
 }
 

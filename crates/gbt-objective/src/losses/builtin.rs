@@ -94,13 +94,13 @@ pub const BUILTIN: &[Builtin] = builtins! {
     "reg:absoluteerror", Numbers: Absolute { as_xgboost: options.as_xgboost };
     "reg:pseudohubererror", Numbers: PseudoHuber { slope: options.huber_slope, as_xgboost: options.as_xgboost };
     "reg:squaredlogerror", Numbers: SquaredLog { as_xgboost: options.as_xgboost };
-    "reg:quantileerror", Numbers: Quantiles { levels: options.quantiles.clone() };
+    "reg:quantileerror", Numbers: Quantiles { levels: options.quantiles.clone(), as_xgboost: options.as_xgboost };
     "reg:logistic", Numbers: Logistic;
     "count:poisson", Numbers: Poisson { damping: if options.as_xgboost { options.max_delta_step } else { 0.0 } };
     "reg:gamma", Numbers: Gamma;
     "reg:tweedie", Numbers: Tweedie { power: options.tweedie_power };
     "binary:logistic", TwoClasses: Logistic;
-    "binary:hinge", TwoClasses: Hinge;
+    "binary:hinge", TwoClasses: Hinge { as_xgboost: options.as_xgboost };
     "binary:exponential", TwoClasses: Exponential;
     "multi:softprob", Classes: Softmax { classes: options.classes };
     "multi:softmax", Classes: Softmax { classes: options.classes };

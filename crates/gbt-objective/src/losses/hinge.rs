@@ -8,7 +8,11 @@ use crate::{GradPair, Hessian, Link, Metric, PointwiseLoss, Targets};
 ///
 /// The loss has no curvature, so `h` is a stand-in: 1 for a row that is inside the margin.
 #[derive(Clone, Copy, Debug)]
-pub struct Hinge;
+pub struct Hinge {
+    /// Whether to start from the commoner label itself. From 1, the rows of that class have no
+    /// gradient, and the first tree cannot split.
+    pub as_xgboost: bool,
+}
 
 impl PointwiseLoss for Hinge {
     fn name(&self) -> &str {
@@ -42,8 +46,8 @@ impl PointwiseLoss for Hinge {
         require(label == 0.0 || label == 1.0, "0 or 1")
     }
 
-    /// The commoner label, which is where XGBoost starts.
+    /// Just on the side of the commoner label.
     fn start(&self, targets: &Targets<'_>) -> Option<f64> {
-        Some(f64::from(mean_label(targets) > 0.5))
+        Some(f64::from(mean_label(targets) > 0.5) * if self.as_xgboost { 1.0 } else { 1e-6 })
     }
 }

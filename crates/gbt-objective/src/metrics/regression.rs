@@ -61,7 +61,7 @@ pub fn mape() -> Arc<dyn Metric> {
 
 /// The root mean squared error of ln(1 + y).
 pub fn rmsle() -> Arc<dyn Metric> {
-    let loss = SquaredLog { as_xgboost: false };
+    let loss = SquaredLog { as_xgboost: true };
     mean(
         "rmsle",
         loss,

@@ -86,7 +86,9 @@ class _AdaBoost(Estimator):
             params["random_state"] = generator.randint(2**31 - 1)
         if params.get("algorithm") == "SAMME.R":
             params["algorithm"] = "real"
-        return {"booster": "adaboost"} | params
+        if params.setdefault("booster", "adaboost") != "adaboost":
+            raise ValueError("for another booster, use gbt.Classifier or gbt.Regressor")
+        return params
 
     @property
     def estimator_(self) -> Any:

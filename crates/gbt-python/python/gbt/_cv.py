@@ -23,6 +23,8 @@ class CrossValidation:
     """The standard deviation over the folds."""
     rounds: int
     """The rounds of the folds' models. With early stopping, the number with the best mean."""
+    learning_rate: float
+    """Their learning rate. Give it with `rounds`, since the preset would choose another."""
     folds: dict[str, list[float]] = field(repr=False)
     """The value in each fold."""
     curves: dict[str, list[float]] = field(repr=False)
@@ -68,6 +70,7 @@ def cv(
         mean={metric: mean for metric, mean, _, _ in scores},
         std={metric: std for metric, _, std, _ in scores},
         rounds=models[0].n_rounds,
+        learning_rate=models[0].params["learning_rate"],
         folds={metric: values for metric, _, _, values in scores},
         curves={metric: values for _, metric, values in trained["curves"]},
         models=models,

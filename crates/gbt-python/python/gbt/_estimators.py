@@ -1,5 +1,6 @@
 """Estimators in scikit-learn's style. They do not need scikit-learn."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
@@ -17,6 +18,17 @@ Self = TypeVar("Self", bound="Estimator")
 
 class NotFittedError(ValueError, AttributeError):
     """The estimator was used before `fit`."""
+
+
+def _not_fitted() -> type[NotFittedError]:
+    """It is scikit-learn's error too, if that has been imported."""
+    if theirs := getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None):
+        return type("NotFittedError", (NotFittedError, theirs), {"__reduce__": _as_plain})
+    return NotFittedError
+
+
+def _as_plain(error: NotFittedError) -> tuple[type[NotFittedError], tuple[Any, ...]]:
+    return NotFittedError, error.args
 
 
 class Estimator(Parameters):
@@ -164,7 +176,7 @@ class Estimator(Parameters):
 
     def _fitted(self) -> Model:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+            raise _not_fitted()(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self.model_
 
     def _values(self, X: Any, offset: Any) -> NDArray[np.float64]:
@@ -251,7 +263,7 @@ class Ranker(Estimator):
     def score(
         self, X: Any, y: Any, sample_weight: Any = None, *, qid: Any = None, offset: Any = None
     ) -> float:
-        """The mean over the queries of the objective's own metric: NDCG, or MAP for rank:map."""
+        """The mean over the queries of NDCG or, for rank:map, of average precision."""
         data = self._dataset(X, y, sample_weight, offset, qid, names=self._fitted().feature_names)
-        metrics = [] if isinstance(self.objective, str | None) else ["ndcg@32"]
+        metrics = [] if self.model_.params["objective"].startswith("rank:") else ["ndcg@32"]
         return _native.evaluate(self.model_._native, data, metrics)[0][1]

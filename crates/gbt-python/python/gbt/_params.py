@@ -143,16 +143,16 @@ class Parameters:
             rate of 1. Default: gbtree.
         n_estimators : whole number, at least 0 and at most 100000000
             The number of boosting rounds. From an initial model, the number to add. Default: 300,
-            or 15 / learning_rate if that is set; with the xgboost preset, 100.
+            or about 15 / learning_rate if that is set; with the xgboost preset, 100.
         learning_rate : number, above 0 and at most 100
-            The factor on each tree's values. Default: 15 / n_estimators, from 0.01 to 0.3, or 1 for
-            a single forest; with the xgboost preset, 0.3.
+            The factor on each tree's values. Default: 15 / n_estimators (12 to 45 for quantiles),
+            from 0.01 to 0.3, or 1 for a single forest; with the xgboost preset, 0.3.
         max_depth : whole number
             The most splits from a root to a leaf, or 0 for no limit. Default: 0, or 6 if depthwise
             is asked for; with the xgboost preset, 6.
         max_leaves : whole number
-            The most leaves of a tree, or 0 for no limit. Default: 8 to 63 by the rows, or 0 if the
-            depth is set; with the xgboost preset, 0.
+            The most leaves of a tree, or 0 for no limit. Default: 8 to 63 by the rows, 4096 in a
+            single forest, or 0 if the depth is set; with the xgboost preset, 0.
         grow_policy : depthwise or lossguide
             Which node is split next: the shallowest, or the one with the highest gain. Default:
             lossguide; with the xgboost preset, depthwise.
@@ -160,8 +160,8 @@ class Parameters:
             The least sum of Hessians in a leaf. Default: 0.001 of a typical row's; with the xgboost
             preset, 1.
         min_child_samples : whole number
-            The fewest rows in a leaf. Default: 1 to 20 by the rows, or 1 if a few labels are
-            extreme; with the xgboost preset, 1.
+            The fewest rows in a leaf. Default: 1 to 20 by the rows, or 1 in a single forest or if a
+            few labels are extreme; with the xgboost preset, 1.
         gamma : number, at least 0
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.

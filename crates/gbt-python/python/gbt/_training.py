@@ -33,6 +33,9 @@ def job(
     wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
     if any(callable(each) or isinstance(each, Metric) for each in wanted):
         metrics = [Metric(each) if callable(each) else each for each in wanted]
+        names = [getattr(each, "name", each) for each in metrics]
+        if len(set(names)) < len(names):
+            raise ValueError(f"the metrics {names} share a name; use gbt.Metric(function, name)")
         del params["eval_metric"]
     return {
         "settings": [(name, _text(value)) for name, value in params.items() if value is not None],

@@ -148,6 +148,7 @@ impl Files {
         let (path, mut roles) = (path.as_ref(), self.roles_for(model));
         let frame = self.read_for(model, path, &roles, params.threads())?;
         roles.time = None;
+        roles.keep_present(&self.roles, &frame.header);
         let (data, source) = roles.dataset(path, frame)?;
         gbt_core::evaluate(model, &data, params).map_err(|error| source.blame(error))
     }

@@ -106,6 +106,14 @@ impl Roles {
         Some((self.group.clone()?, Kind::Category(Default::default())))
     }
 
+    /// Drops those of the weight, the groups and the times that a file lacks, unless they were `given`.
+    pub(super) fn keep_present(&mut self, given: &Self, header: &[String]) {
+        let ours = [&mut self.weight, &mut self.group, &mut self.time];
+        for (name, given) in ours.into_iter().zip([&given.weight, &given.group, &given.time]) {
+            name.take_if(|name| given.is_none() && !header.contains(name));
+        }
+    }
+
     pub(super) fn take_offsets(
         &self,
         path: &Path,
@@ -143,6 +151,7 @@ impl Roles {
         let mut names = Names::default();
         (names.targets, names.offsets, names.group) =
             (self.targets.clone(), self.offsets.clone(), self.group.clone());
+        (names.weight, names.time) = (self.weight.clone(), self.time.clone());
         let data = Dataset::with_label_columns(table, labels).with_names(names);
         let data = weights.into_iter().fold(data, Dataset::with_weights);
         let data = offsets.into_iter().fold(data, Dataset::with_offset);

@@ -86,6 +86,8 @@ impl Files {
         let (threads, mut roles) = (trainer.params().threads(), self.roles.clone());
         let frame = if let Some(model) = trainer.initial_model() {
             roles = self.roles_for(model);
+            roles.weight = roles.weight.or_else(|| model.header().weight.clone());
+            roles.time = roles.time.or_else(|| model.header().time.clone());
             self.read_for(model, path, &roles, threads)?
         } else {
             let declared = trainer.params().categorical.iter().flatten();
@@ -94,6 +96,7 @@ impl Files {
             self.read(path, kinds, Columns::Except(self.ignore.clone()), threads)?
         };
         require(path, &frame.header, &self.ignore)?;
+        roles.keep_present(&self.roles, &frame.header);
         let mut kinds = kinds_of(&frame.table);
         kinds.retain(|name, _| Some(name) != roles.time.as_ref());
         kinds.extend(roles.group_kind());
