@@ -36,7 +36,7 @@ impl<'a> Sheet<'a> {
             (true, _) => {
                 output_names(model).iter().map(|name| format!("prediction_{name}")).collect()
             }
-            (false, Link::Sigmoid | Link::Softmax) => {
+            (false, Link::Sigmoid | Link::ScaledSigmoid(_) | Link::Softmax) => {
                 classes.iter().map(|class| format!("probability_{class}")).collect()
             }
             (false, _) => Vec::new(),

@@ -67,7 +67,9 @@ fn usual(header: &Header, labels: Option<Labels>) -> &'static [&'static str] {
         (_, Some(Labels::Times)) => &[],
         _ if are_classes && !header.votes.is_empty() => &["error", "auc"],
         (Link::Softmax, _) => &["mlogloss", "merror", "auc"],
-        (Link::Sigmoid, _) if are_classes => &["logloss", "error", "auc", "aucpr"],
+        (Link::Sigmoid | Link::ScaledSigmoid(_), _) if are_classes => {
+            &["logloss", "error", "auc", "aucpr"]
+        }
         (Link::Sigmoid, _) => &["logloss", "rmse", "mae"],
         _ if are_classes => &["error"],
         _ => &["rmse", "mae"],

@@ -173,7 +173,8 @@ impl<'a> Goal<'a> {
 
 /// Refuses to resume a model of another task than the data's.
 fn check_task(header: &Header, task: Task, is_loss_given: bool) -> Result<(), Error> {
-    let gives_classes = matches!(header.link, Link::Sigmoid | Link::Softmax | Link::Step);
+    let gives_classes =
+        matches!(header.link, Link::Sigmoid | Link::ScaledSigmoid(_) | Link::Softmax | Link::Step);
     let (suits, what) = match task {
         Task::Auto => return Ok(()),
         Task::Classification => (header.classes.is_some() || gives_classes, "a classifier"),

@@ -50,6 +50,8 @@ pub struct Frame {
     pub labels: Option<Column<'static>>,
     /// The `qid:` of each row of a LIBSVM file that has any, missing where a row has none.
     pub queries: Option<Column<'static>>,
+    /// The columns that the file calls categorical, each with whether its levels kept their order.
+    pub dictionaries: std::collections::HashMap<String, bool>,
     /// The name of every column, kept or not. LIBSVM has none.
     pub header: Vec<String>,
     /// Where each row came from.

@@ -50,7 +50,14 @@ pub(crate) fn read(texts: &[Text<'_>]) -> Result<Frame, Error> {
     }
     let values = chunked::concat(values, gbt_table::ColumnType::Float);
     let table = Table::from_sparse(SparseRows::new(width, offsets, columns, values)?.open_ended())?;
-    Ok(Frame { table, labels, queries, header: Vec::new(), origin })
+    Ok(Frame {
+        table,
+        labels,
+        queries,
+        header: Vec::new(),
+        dictionaries: Default::default(),
+        origin,
+    })
 }
 
 /// The labels, which every row must have unless none does.

@@ -45,7 +45,14 @@ pub(crate) fn read(sources: &[Source], columns: &Columns) -> Result<Frame, Error
         rows.push(1, file.rows);
         origin.push(&file.source.path, rows);
     }
-    Ok(Frame { table, labels: None, queries: None, header, origin })
+    let dictionary = |(index, &position): (usize, &usize)| {
+        let each = files.iter().zip(&positions).map(|(file, of)| file.keeps_level_order(of[index]));
+        let each: Vec<_> = each.collect();
+        let is_kept = each.iter().all(|&kept| kept == Some(true));
+        each.iter().any(Option::is_some).then(|| (header[position].clone(), is_kept))
+    };
+    let dictionaries = kept.iter().enumerate().filter_map(dictionary).collect();
+    Ok(Frame { table, labels: None, queries: None, dictionaries, header, origin })
 }
 
 /// The type of a column, given its position in each file. Writers type each file alone, so
@@ -87,7 +94,7 @@ impl<'a> File<'a> {
     fn open(source: &'a Source) -> Result<Self, Error> {
         guard(source, "it is not a whole Parquet file", || {
             let metadata = ArrowReaderMetadata::load(&source.bytes, ArrowReaderOptions::new())?;
-            let metadata = widen_int96(metadata)?;
+            let metadata = readable_types(metadata)?;
             let mut groups = metadata.metadata().row_groups().iter();
             let rows = groups
                 .try_fold(0usize, |rows, group| rows.checked_add(group.num_rows().try_into().ok()?))
@@ -99,6 +106,26 @@ impl<'a> File<'a> {
 
     fn header(&self) -> Header<'_> {
         Header { path: &self.source.path, names: &self.names }
+    }
+
+    /// For a categorical column, whether its levels are texts that were written in their own order.
+    fn keeps_level_order(&self, position: usize) -> Option<bool> {
+        let DataType::Dictionary(_, levels) = self.metadata.schema().field(position).data_type()
+        else {
+            return None;
+        };
+        let schema = self.metadata.parquet_schema();
+        let leaf =
+            (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == position)?;
+        let mut chunks =
+            self.metadata.metadata().row_groups().iter().map(|group| group.columns().get(leaf));
+        let is_text = matches!(arrow::column_type(levels), Ok(ColumnType::Text(_)));
+        Some(
+            is_text
+                && chunks.all(|chunk| {
+                    chunk.is_some_and(|chunk| chunk.dictionary_page_offset().is_some())
+                }),
+        )
     }
 
     fn read(&self, group: usize, position: usize) -> Result<Vec<Column<'static>>, Error> {
@@ -123,21 +150,25 @@ impl<'a> File<'a> {
     }
 }
 
-/// Asks for INT96 timestamps in microseconds: in nanoseconds, years past 2262 would wrap round.
-fn widen_int96(metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
+/// Asks for INT96 timestamps in microseconds: in nanoseconds, years past 2262 would wrap round. And
+/// for categorical booleans as plain ones, which are all that the library reads.
+fn readable_types(metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
     let is_int96 = metadata.parquet_schema().root_schema().get_fields().iter();
     let is_int96 = is_int96.map(|t| t.is_primitive() && t.get_physical_type() == Type::INT96);
-    if !is_int96.clone().any(|is_int96| is_int96) {
-        return Ok(metadata);
-    }
     let widen = |(field, is_int96): (&FieldRef, bool)| match field.data_type() {
         DataType::Timestamp(_, zone) if is_int96 => {
             let wide = DataType::Timestamp(TimeUnit::Microsecond, zone.clone());
             Arc::new(field.as_ref().clone().with_data_type(wide))
         }
+        DataType::Dictionary(_, levels) if **levels == DataType::Boolean => {
+            Arc::new(field.as_ref().clone().with_data_type(DataType::Boolean))
+        }
         _ => field.clone(),
     };
     let fields: Vec<_> = metadata.schema().fields().iter().zip(is_int96).map(widen).collect();
+    if fields[..] == metadata.schema().fields()[..] {
+        return Ok(metadata);
+    }
     let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
     ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)
 }

@@ -1,10 +1,11 @@
-//! The constant scores with the lowest loss, found from the gradients alone.
+//! The constant scores with the lowest loss.
 
 use crate::{GradPair, Loss, Targets, batches};
 
 /// Gradients are `f32`, so a sum of this share of their sizes is as near zero as can be told.
 const SETTLED: f64 = 1e-7;
 const MAX_STEPS: usize = 200;
+const MAX_HALVINGS: u32 = 30;
 
 /// One output's gradients, Hessians and sizes of gradients, summed over the rows.
 struct Slope {
@@ -44,7 +45,10 @@ pub fn best_constants<L: Loss + ?Sized>(
     };
     match guess[..] {
         [guess] => vec![root(guess, |constant| slopes(&[constant]).swap_remove(0))],
-        _ => descend(guess, slopes),
+        _ => descend(guess, slopes, |constants| {
+            let score = |at: usize| constants[at / rows] + offsets.map_or(0.0, |all| all[at]);
+            loss.total(targets, &(0..rows * constants.len()).map(score).collect::<Vec<_>>())
+        }),
     }
 }
 
@@ -76,22 +80,36 @@ fn root(guess: f64, mut slope: impl FnMut(f64) -> Slope) -> f64 {
     if (high - low).is_finite() { at } else { guess }
 }
 
-/// Newton's steps on outputs that may depend on each other, halved when they overshoot.
-fn descend(mut best: Vec<f64>, mut slopes: impl FnMut(&[f64]) -> Vec<Slope>) -> Vec<f64> {
-    let miss = |slopes: &[Slope]| slopes.iter().map(|slope| slope.g.abs()).sum::<f64>();
-    let (mut here, mut rate) = (slopes(&best), 1.0);
+/// Newton's steps on outputs that may depend on each other, each halved for as long as that helps. If
+/// the loss has no `total`, which NaN says, the size of the gradients stands in for it.
+fn descend(
+    mut best: Vec<f64>,
+    mut slopes: impl FnMut(&[f64]) -> Vec<Slope>,
+    total: impl Fn(&[f64]) -> f64,
+) -> Vec<f64> {
+    let has_total = !total(&best).is_nan();
     for _ in 0..MAX_STEPS / 4 {
+        let here = slopes(&best);
         if here.iter().all(Slope::is_settled) {
             break;
         }
-        let step = |(at, slope): (&f64, &Slope)| at - rate * slope.g / slope.h.max(1e-300);
-        let next: Vec<f64> = best.iter().zip(&here).map(step).collect();
-        let there = slopes(&next);
-        if miss(&there) < miss(&here) {
-            (best, here, rate) = (next, there, f64::min(2.0 * rate, 1.0));
-        } else {
-            rate /= 2.0;
+        let mut cost = |at: &[f64]| {
+            if has_total { total(at) } else { slopes(at).iter().map(|slope| slope.g.abs()).sum() }
+        };
+        let (mut lowest, mut found) = (cost(&best), None);
+        for halvings in 0..MAX_HALVINGS {
+            let step = |(at, slope): (&f64, &Slope)| {
+                at - slope.g / slope.h.max(1e-300) / f64::from(1 << halvings)
+            };
+            let next: Vec<f64> = best.iter().zip(&here).map(step).collect();
+            match cost(&next) {
+                cost if cost < lowest => (lowest, found) = (cost, Some(next)),
+                _ if found.is_some() => break,
+                _ => {}
+            }
         }
+        let Some(next) = found else { break };
+        best = next;
     }
     best
 }

@@ -55,6 +55,16 @@ fn dictionary<'a>(
     vocabulary: &'a Vocabulary,
 ) -> Result<Dictionary<'a>, String> {
     let texts = vocabulary.levels();
+    let is_long =
+        |text: &&String| text.parse::<i128>().is_ok_and(|number| number.unsigned_abs() > 1 << 53);
+    if let Some(level) =
+        texts.iter().find(is_long).filter(|_| texts.iter().all(|text| text.parse::<f64>().is_ok()))
+    {
+        let name = schema.name(column);
+        return Err(format!(
+            "column `{name}` has the category {level}, which the format would round; make such ids texts with a letter in them"
+        ));
+    }
     let positions = (0..texts.len() as u32).collect();
     let Some(numbers) = numbers(vocabulary) else {
         return Ok(Dictionary { levels: Levels::Texts, texts, codes: positions });

@@ -64,8 +64,9 @@ pub fn single_threshold(schema: &Schema, column: usize, threshold: f64) -> Resul
     })
 }
 
-/// Checks that a format of constant `f32` leaves can hold the model's scores.
-pub fn check_single_leaves(model: &Model, trees: &[Tree]) -> Result<(), String> {
+/// Checks that a format of constant `f32` leaves can hold the model's scores, if it rounds each
+/// at its full size this many times.
+pub fn check_single_leaves(model: &Model, trees: &[Tree], roundings: usize) -> Result<(), String> {
     if trees.iter().any(|tree| !tree.leaf_values.is_scalar()) {
         return Err("it has linear leaves, which only gbt and LightGBM have".into());
     }
@@ -77,7 +78,8 @@ pub fn check_single_leaves(model: &Model, trees: &[Tree]) -> Result<(), String> 
     }
     for ((low, high), start) in ranges.into_iter().zip(&model.header().start) {
         let (size, range) = (start.abs() + low.abs().max(high.abs()), high - low);
-        let step = (size * f64::from(f32::EPSILON)).max(f32::MIN_POSITIVE.into());
+        let step = (size * f64::from(f32::EPSILON) * (roundings.max(1) as f64).sqrt())
+            .max(f32::MIN_POSITIVE.into());
         if size > f32::MAX.into() || (range > 0.0 && step > MAX_ROUNDING * range) {
             return Err(format!(
                 "its scores vary by {range:.3e} around {start:.3e}, which float32 cannot hold; \

@@ -23,7 +23,7 @@ const OPERATOR_SETS: [(&str, i64); 2] = [("", 13), (ML_DOMAIN, 2)];
 pub fn write(model: &Model) -> Result<Vec<u8>, String> {
     let (header, mut graph) = (model.header(), Graph::default());
     let trees = export::plain_trees(model)?;
-    export::check_single_leaves(model, &trees)?;
+    export::check_single_leaves(model, &trees, 1)?;
     let levels = numeric_levels(&header.schema)?;
     let features = read_inputs(&mut graph, &header.schema, &levels);
     let features = mark_missing(&mut graph, features, &header.schema, &trees);

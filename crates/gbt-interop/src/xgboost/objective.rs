@@ -61,6 +61,9 @@ const NOT_WRITTEN: [&str; 2] = ["multi:softmax", "reg:expectileerror"];
 /// The first release that sorts a row's quantiles.
 pub const SORTS_QUANTILES: [u32; 3] = [3, 4, 0];
 
+/// A release that is known to keep a starting probability 1e-6 from 0 and 1.
+const CLAMPS_START: [u32; 3] = [3, 2, 0];
+
 impl Objective {
     pub fn named(name: &str) -> Option<&'static Self> {
         OBJECTIVES.iter().find(|objective| objective.name == name)
@@ -72,8 +75,15 @@ impl Objective {
         Self::named(loss).filter(fits).or_else(|| OBJECTIVES.iter().find(fits))
     }
 
-    /// The margin that `base_score` stands for.
-    pub fn start(&self, base_score: f32) -> f64 {
+    /// The margin that `base_score` stands for, in a file of this version.
+    pub fn start(&self, mut base_score: f32, version: &[u32]) -> f64 {
+        // Earlier releases refuse 0 and 1, so a file that has one was clamped too.
+        if self.link == Link::Sigmoid
+            && (0.0..=1.0).contains(&base_score)
+            && (*version >= CLAMPS_START[..] || base_score.fract() == 0.0)
+        {
+            base_score = base_score.clamp(1e-6, 1.0 - 1e-6);
+        }
         match self.link {
             // XGBoost takes the odds in `f32`, which shows when the score is near 1.
             Link::Sigmoid => -ln((1.0 / base_score - 1.0).into()),

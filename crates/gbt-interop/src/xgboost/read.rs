@@ -48,7 +48,8 @@ pub fn model(Document { learner, version }: Document) -> Result<Model, Refusal> 
         link => link,
     };
     let schema = columns.into_schema(width, feature_names, &trees)?.with_absent_missing();
-    let mut header = Header::new(schema, link, start(&sizes.base_score, objective, outputs)?);
+    let mut header =
+        Header::new(schema, link, start(&sizes.base_score, objective, outputs, &version[..])?);
     header.trees_per_round = trees_per_round;
     header.classes = match name.as_str() {
         "binary:logistic" | "binary:hinge" if outputs == 1 => numbered_classes(2),
@@ -114,9 +115,14 @@ fn trees(
 }
 
 /// `base_score` is one number for all outputs or, in brackets, one for each.
-fn start(base_score: &str, objective: &Objective, outputs: usize) -> Result<Vec<f64>, Refusal> {
+fn start(
+    base_score: &str,
+    objective: &Objective,
+    outputs: usize,
+    version: &[u32],
+) -> Result<Vec<f64>, Refusal> {
     let scores = base_score.trim_matches(['[', ']']).split(',');
-    let margin = |text: &str| Some(objective.start(text.trim().parse().ok()?));
+    let margin = |text: &str| Some(objective.start(text.trim().parse().ok()?, version));
     match scores.map(|text| margin(text).filter(|m| m.is_finite())).collect::<Option<Vec<_>>>() {
         Some(start) if start.len() == outputs => Ok(start),
         Some(start) if start.len() == 1 => Ok(vec![start[0]; outputs]),

@@ -19,7 +19,7 @@ pub fn document(model: &Model) -> Result<Item, String> {
     let (header, outputs) = (model.header(), model.outputs());
     let schema = &header.schema;
     let mut trees = export::plain_trees(model)?;
-    export::check_single_leaves(model, &trees)?;
+    export::check_single_leaves(model, &trees, model.rounds())?;
     if let Some(marker) = schema.missing() {
         return Err(format!("it has missing = {marker}, which the format does not store"));
     }

@@ -69,6 +69,7 @@ pub(crate) fn read(texts: &[Text<'_>], options: &ReadOptions) -> Result<Frame, E
         labels: None,
         queries: None,
         header,
+        dictionaries: Default::default(),
         origin,
     })
 }

@@ -114,6 +114,8 @@ class Adapter:
         return None if start is None else list(map(float, np.broadcast_to(start, self.outputs)))
 
     def total(self, targets: _Targets, scores: Floats) -> float:
+        if not self.has_value:
+            return np.nan
         labels, width, weights = targets
         y = _rows(labels, width)
         values = np.reshape(self.loss.value(y, self._margin(scores)), (len(y), -1)).sum(axis=1)

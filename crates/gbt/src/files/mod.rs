@@ -1,3 +1,4 @@
+mod categories;
 mod roles;
 mod train;
 
@@ -184,7 +185,8 @@ impl Files {
             if *schema.kind(at) == Kind::Code { Kind::Number } else { schema.kind(at).clone() }
         };
         let Some(names) = schema.names() else {
-            return self.read(path, kinds, Columns::Except(self.ignore.clone()), threads);
+            let frame = self.read(path, kinds, Columns::Except(self.ignore.clone()), threads)?;
+            return categories::check(model.header(), path, &frame, roles).map(|()| frame);
         };
         let is_taken = |&name: &&String| {
             kinds.contains_key(name)
@@ -200,7 +202,7 @@ impl Files {
         let columns = Columns::Only(kinds.keys().chain(&roles.time).cloned().collect());
         let frame = self.read(path, kinds, columns, threads)?;
         require(path, &frame.header, names)?;
-        Ok(frame)
+        categories::check(model.header(), path, &frame, roles).map(|()| frame)
     }
 
     fn read(

@@ -127,7 +127,7 @@ impl Roles {
         path: &'a Path,
         frame: Frame,
     ) -> Result<(Dataset<'static>, Source<'a>), FileError> {
-        let Frame { mut table, labels, queries, header, origin } = frame;
+        let Frame { mut table, labels, queries, header, origin, .. } = frame;
         // A LIBSVM file's labels and queries have no names, so any name means them.
         self.targets = if labels.is_some() { Vec::new() } else { listed(&self.targets, &header) };
         self.offsets = listed(&self.offsets, &header);
