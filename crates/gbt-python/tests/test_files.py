@@ -100,7 +100,7 @@ def test_categories_that_cannot_be_a_models_own_are_refused(tmp_path):
 
 
 def test_categorical_booleans_in_parquet(tmp_path):
-    frame = pd.DataFrame({"c": pd.Categorical([True, False] * 20), "y": [0.5, 7.5] * 20})
+    frame = pd.DataFrame({"c": pd.Categorical([True, False] * 20), "y": [0, 1] * 20})
     frame.to_parquet(tmp_path / "rows.parquet")
     model = gbt.train(tmp_path / "rows.parquet", target="y")
     assert model.predict(frame.astype({"c": bool})) == pytest.approx(frame.y, abs=0.01)

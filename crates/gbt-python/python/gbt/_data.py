@@ -129,6 +129,8 @@ def _array(values: Any) -> Array:
 
 def _readable(array: Array) -> Array:
     """The array itself, unless its numbers are of a size or layout that Rust has no type for."""
+    # NumPy calls any empty array aligned, wherever it points.
+    array = array if array.size else array.copy()
     odd_float = array.dtype.kind == "f" and array.itemsize not in (4, 8)
     return np.require(array, np.float64 if odd_float else array.dtype.newbyteorder("="), "A")
 
