@@ -4,7 +4,49 @@
 use crate::columns::Store;
 use crate::cuts::Census;
 use crate::panel::PADDING_CELLS;
-use crate::{CELL_ALIGNMENT, Feature, MAX_BLOCK_ROWS, MAX_BYTE_SLOTS, MAX_PANEL_CELLS};
+use crate::{CELL_ALIGNMENT, Feature, MAX_BLOCK_ROWS, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel};
+
+/// The features of a binned table and the cells of their histograms, without any rows.
+pub struct Layout {
+    rows: usize,
+    features: Vec<Feature>,
+    panels: Vec<Panel>,
+}
+
+impl Layout {
+    pub(crate) fn new(censuses: Vec<(usize, Census)>, rows: usize) -> Self {
+        let features = features(censuses, rows);
+        let (bytes, words) = panels(&features, rows);
+        let bytes = bytes.iter().map(|members| Panel::of_bytes(members, &features, rows));
+        let words = words.iter().map(|members| Panel::of_words(members, &features, rows));
+        Self { rows, panels: bytes.chain(words).collect(), features }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The columns that can be split, in the schema's order.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The panels. Each feature is in one.
+    pub fn panels(&self) -> &[Panel] {
+        &self.panels
+    }
+
+    /// The cells in all the panels' histograms.
+    pub fn cells(&self) -> usize {
+        self.panels.iter().map(|panel| panel.cells).sum()
+    }
+
+    /// The number of cells that all the rows together add to.
+    pub fn entries(&self) -> usize {
+        self.panels.iter().map(|panel| panel.entries).sum()
+    }
+}
 
 /// Up to here the bins stay in cache, and threads share a node by panel more cheaply than by row.
 const FEW_ROWS: usize = 1 << 15;
@@ -25,7 +67,7 @@ pub(crate) fn ranges(rows: usize, block_rows: usize) -> Vec<std::ops::Range<usiz
 }
 
 /// The columns that can be split, each with its form.
-pub(crate) fn features(censuses: Vec<(usize, Census)>, rows: usize) -> Vec<Feature> {
+fn features(censuses: Vec<(usize, Census)>, rows: usize) -> Vec<Feature> {
     let censuses: Vec<_> = censuses.into_iter().filter(|(_, census)| census.others > 0).collect();
     let mostly_common = |census: &Census| 2 * census.others <= rows;
     let (count, entries) = censuses
@@ -53,11 +95,10 @@ pub(crate) fn features(censuses: Vec<(usize, Census)>, rows: usize) -> Vec<Featu
 }
 
 /// The features of each panel of bytes, and of each panel of words.
-pub(crate) fn panels(features: &[Feature], rows: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
+fn panels(features: &[Feature], rows: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
     let (mut bytes, mut words): (Vec<usize>, Vec<usize>) = (0..features.len())
         .partition(|&index| !features[index].sparse && features[index].store == Store::Bytes);
-    let entries = |feature: &Feature| if feature.sparse { feature.others } else { rows };
-    let word_entries: usize = words.iter().map(|&index| entries(&features[index])).sum();
+    let word_entries: usize = words.iter().map(|&index| features[index].entries(rows)).sum();
     // A row that fits one cache line as words is cheaper to fetch than two panels.
     if !words.is_empty() && bytes.len() * rows + word_entries <= 32 * rows {
         words.append(&mut bytes);

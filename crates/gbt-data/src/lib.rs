@@ -31,11 +31,13 @@ mod panel;
 mod propose;
 mod sorted;
 mod sparse;
+mod transpose;
 
 pub use bins::Bins;
 pub use columns::{BinColumn, MAX_BLOCK_ROWS};
 pub use csc::CscBlock;
 pub use cuts::between;
+pub use layout::Layout;
 pub use matrix::{BinnedMatrix, Feature, MAX_BINS};
 pub use panel::{CELL_ALIGNMENT, Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel, Slot};
 pub use sorted::{SortedBlocks, SortedColumn};

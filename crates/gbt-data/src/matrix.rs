@@ -1,9 +1,13 @@
+use std::sync::Arc;
+
 use gbt_table::{Error, Features, Schema, Table};
 use rayon::prelude::*;
 
 use crate::columns::{ColumnBlock, Store};
 use crate::sparse::Transposed;
-use crate::{BinColumn, Bins, CELL_ALIGNMENT, CscBlock, Panel, SortedBlocks, dense, layout};
+use crate::{
+    BinColumn, Bins, CELL_ALIGNMENT, Codes, CscBlock, Layout, Panel, SortedBlocks, dense, layout,
+};
 
 /// The most bins that a numeric column can have.
 pub const MAX_BINS: usize = gbt_table::MAX_LEVELS;
@@ -31,6 +35,11 @@ impl Feature {
         self.sparse && self.bins.count() == 2
     }
 
+    /// How many of a table's `rows` its panel holds.
+    pub(crate) fn entries(&self, rows: usize) -> usize {
+        if self.sparse { self.others } else { rows }
+    }
+
     /// The cells that it takes in a histogram.
     pub(crate) fn cells(&self) -> usize {
         if self.is_flag() { 1 } else { self.bins.count().next_multiple_of(CELL_ALIGNMENT) }
@@ -39,11 +48,10 @@ impl Feature {
 
 /// A table with each cell replaced by the number of its bin.
 pub struct BinnedMatrix {
-    rows: usize,
+    layout: Arc<Layout>,
     block_rows: usize,
-    features: Vec<Feature>,
     blocks: Vec<ColumnBlock>,
-    panels: Vec<Panel>,
+    codes: Vec<Codes>,
 }
 
 impl BinnedMatrix {
@@ -58,22 +66,21 @@ impl BinnedMatrix {
         let (rows, max_bin) = (table.rows(), max_bin.clamp(2, MAX_BINS));
         let block_rows = layout::block_rows(rows);
         let ranges = layout::ranges(rows, block_rows);
-        let (features, blocks): (_, Vec<_>) = match schema.bind(table)? {
+        let (layout, blocks): (_, Vec<_>) = match schema.bind(table)? {
             Features::Dense(table) => {
-                let features =
-                    layout::features(dense::censuses(&table, schema, rows, max_bin), rows);
-                let block = |range| dense::block(&table, &features, range);
+                let layout = Layout::new(dense::censuses(&table, schema, rows, max_bin), rows);
+                let block = |range| dense::block(&table, layout.features(), range);
                 let blocks = ranges.into_par_iter().map(block).collect();
-                (features, blocks)
+                (layout, blocks)
             }
             Features::Sparse(table) => {
                 let transposed = Transposed::new(&table, schema.width(), &ranges);
-                let features = layout::features(transposed.censuses(rows, max_bin), rows);
-                let blocks = transposed.into_blocks(&features);
-                (features, blocks)
+                let layout = Layout::new(transposed.censuses(rows, max_bin), rows);
+                let blocks = transposed.into_blocks(layout.features());
+                (layout, blocks)
             }
         };
-        Ok(Self::with_panels(rows, block_rows, features, blocks))
+        Ok(Self::with_codes(layout, block_rows, blocks))
     }
 
     /// Bins `sorted` by `bins`, which [`SortedBlocks::propose`] gave for it.
@@ -81,31 +88,28 @@ impl BinnedMatrix {
         let census = |(position, bins): (usize, &Bins)| {
             (sorted.columns()[position].column, sorted.census(position, bins))
         };
-        let features =
-            layout::features(bins.par_iter().enumerate().map(census).collect(), sorted.rows());
+        let layout = Layout::new(bins.par_iter().enumerate().map(census).collect(), sorted.rows());
         let sources: Vec<_> =
             sorted.columns().iter().map(|column| column.implied).enumerate().collect();
-        let bin = |block: &CscBlock| block.bin(&features, &sources, Bins::bin_sorted);
+        let bin = |block: &CscBlock| block.bin(layout.features(), &sources, Bins::bin_sorted);
         let blocks = sorted.blocks().par_iter().map(bin).collect();
-        Self::with_panels(sorted.rows(), sorted.block_rows(), features, blocks)
+        Self::with_codes(layout, sorted.block_rows(), blocks)
     }
 
-    fn with_panels(
-        rows: usize,
-        block_rows: usize,
-        features: Vec<Feature>,
-        blocks: Vec<ColumnBlock>,
-    ) -> Self {
-        let (bytes, words) = layout::panels(&features, rows);
-        let bytes = bytes.par_iter().map(|members| Panel::of_bytes(members, &features, &blocks));
-        let words = words.par_iter().map(|members| Panel::of_words(members, &features, &blocks));
-        let panels = bytes.chain(words).collect();
-        Self { rows, block_rows, features, blocks, panels }
+    fn with_codes(layout: Layout, block_rows: usize, blocks: Vec<ColumnBlock>) -> Self {
+        let codes = |panel: &Panel| panel.codes(layout.features(), &blocks);
+        let codes = layout.panels().par_iter().map(codes).collect();
+        Self { layout: layout.into(), block_rows, blocks, codes }
+    }
+
+    /// Its features and panels.
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.rows
+        self.layout.rows()
     }
 
     /// The number of rows in each block but the last, which may have fewer.
@@ -115,12 +119,17 @@ impl BinnedMatrix {
 
     /// The columns that can be split, in the schema's order.
     pub fn features(&self) -> &[Feature] {
-        &self.features
+        self.layout.features()
     }
 
     /// The panels. Each feature is in one.
     pub fn panels(&self) -> &[Panel] {
-        &self.panels
+        self.layout.panels()
+    }
+
+    /// The rows of each panel.
+    pub fn codes(&self) -> &[Codes] {
+        &self.codes
     }
 
     /// The bins of one of [`features`](Self::features) in one block of rows.

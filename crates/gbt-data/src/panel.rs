@@ -1,8 +1,8 @@
-use gbt_kernel::Buffer;
+use gbt_kernel::{Buffer, simd};
 use rayon::prelude::*;
 
 use crate::columns::ColumnBlock;
-use crate::{BinColumn, Feature};
+use crate::{BinColumn, Feature, transpose};
 
 /// The most features in a panel of [`Codes::Bytes`].
 pub const MAX_BYTE_SLOTS: usize = 32;
@@ -17,7 +17,7 @@ pub(crate) const PADDING_CELLS: usize = 16;
 /// A feature's place in a panel's histogram.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
-    /// Its position in [`BinnedMatrix::features`](crate::BinnedMatrix::features).
+    /// Its position in [`Layout::features`](crate::Layout::features).
     pub feature: usize,
     /// The cell of its bin 0.
     pub start: usize,
@@ -50,7 +50,7 @@ pub enum Codes {
     },
 }
 
-/// Some of the features, row by row, and the layout of their histogram.
+/// Some of the features, and the layout of their histogram. Their rows are its [`Codes`].
 ///
 /// A [sparse](Feature::sparse) feature's rows in its common bin are left out: a finder gets their
 /// sums by subtraction.
@@ -65,8 +65,8 @@ pub struct Panel {
     pub cells: usize,
     /// The number of cells that all the rows together add to.
     pub entries: usize,
-    /// The rows.
-    pub codes: Codes,
+    /// For [`Codes::Bytes`], how far apart the rows start.
+    pub(crate) stride: Option<usize>,
 }
 
 fn slots(members: &[usize], features: &[Feature]) -> (Vec<Slot>, usize) {
@@ -80,47 +80,56 @@ fn slots(members: &[usize], features: &[Feature]) -> (Vec<Slot>, usize) {
 }
 
 impl Panel {
-    pub(crate) fn of_bytes(
-        members: &[usize],
-        features: &[Feature],
-        blocks: &[ColumnBlock],
-    ) -> Self {
-        const TILE_ROWS: usize = 512;
-        let rows: usize = blocks.iter().map(|block| block.rows).sum();
+    pub(crate) fn of_bytes(members: &[usize], features: &[Feature], rows: usize) -> Self {
         // A row that does not straddle two cache lines is worth some padding.
         let padded = members.len().next_power_of_two();
-        let stride = if 3 * members.len() > 2 * padded { padded } else { members.len() };
-        let mut bins = Buffer::zeroed(rows * stride);
-        bins.par_chunks_mut(blocks[0].rows * stride).zip(blocks).for_each(|(out, block)| {
-            for (tile, out) in out.chunks_mut(TILE_ROWS * stride).enumerate() {
-                for (slot, &member) in members.iter().enumerate() {
-                    let BinColumn::Bytes(column) = block.column(&features[member]) else {
-                        unreachable!("only features stored as bytes join a panel of bytes");
-                    };
-                    for (row, &bin) in out.chunks_exact_mut(stride).zip(&column[tile * TILE_ROWS..])
-                    {
-                        row[slot] = bin;
-                    }
-                }
-            }
-        });
-        let (slots, cells) = slots(members, features);
-        let (entries, codes) = (rows * members.len(), Codes::Bytes { bins, stride });
-        Self { slots, flags: Vec::new(), flags_start: cells, cells, entries, codes }
+        let stride = Some(if 3 * members.len() > 2 * padded { padded } else { members.len() });
+        let ((slots, cells), entries) = (slots(members, features), rows * members.len());
+        Self { slots, flags: Vec::new(), flags_start: cells, cells, entries, stride }
     }
 
     /// The flags must come last among `members`.
-    pub(crate) fn of_words(
-        members: &[usize],
-        features: &[Feature],
-        blocks: &[ColumnBlock],
-    ) -> Self {
+    pub(crate) fn of_words(members: &[usize], features: &[Feature], rows: usize) -> Self {
         let (wide, flags) = members.split_at(members.partition_point(|&m| !features[m].is_flag()));
         let (slots, flags_start) = slots(wide, features);
-        let padding_start = flags_start + flags.len().next_multiple_of(CELL_ALIGNMENT);
-        let starts: Vec<_> =
-            slots.iter().map(|slot| slot.start).chain(flags_start..).take(members.len()).collect();
-        let entries = Entries { members, starts: &starts, features };
+        let cells = flags_start + flags.len().next_multiple_of(CELL_ALIGNMENT) + PADDING_CELLS;
+        let entries = members.iter().map(|&member| features[member].entries(rows)).sum();
+        Self { slots, flags: flags.to_vec(), flags_start, cells, entries, stride: None }
+    }
+
+    /// Its rows in `blocks`.
+    pub(crate) fn codes(&self, features: &[Feature], blocks: &[ColumnBlock]) -> Codes {
+        let Some(stride) = self.stride else { return self.words(features, blocks) };
+        let rows: usize = blocks.iter().map(|block| block.rows).sum();
+        let mut bins = Buffer::zeroed(rows * stride);
+        bins.par_chunks_mut(blocks[0].rows * stride)
+            .zip(blocks)
+            .for_each(|(out, block)| self.write_bytes(features, block, stride, out));
+        Codes::Bytes { bins, stride }
+    }
+
+    /// Fills `out` with the rows of `block`, for a panel of bytes.
+    pub(crate) fn write_bytes(
+        &self,
+        features: &[Feature],
+        block: &ColumnBlock,
+        stride: usize,
+        out: &mut [u8],
+    ) {
+        let column = |slot: &Slot| match block.column(&features[slot.feature]) {
+            BinColumn::Bytes(column) => column,
+            _ => unreachable!("only features stored as bytes join a panel of bytes"),
+        };
+        let columns: Vec<_> = self.slots.iter().map(column).collect();
+        transpose::to_rows(simd::level(), &columns, stride, out);
+    }
+
+    fn words(&self, features: &[Feature], blocks: &[ColumnBlock]) -> Codes {
+        let slots = self.slots.iter().map(|slot| (slot.feature, slot.start));
+        let (members, starts): (Vec<_>, Vec<_>) =
+            slots.chain(self.flags.iter().copied().zip(self.flags_start..)).unzip();
+        let entries = Entries { members: &members, starts: &starts, features };
+        let padding_start = self.cells - PADDING_CELLS;
 
         let lengths: Vec<Vec<usize>> =
             blocks.par_iter().map(|block| entries.lengths(block)).collect();
@@ -128,7 +137,7 @@ impl Panel {
         let (count, longest) =
             lengths.iter().flatten().fold((0, 0), |(sum, max), &n| (sum + n, n.max(max)));
         // Rows of one length need no offsets, and no mispredicted branch at each row's end.
-        let codes = if longest * rows <= count + count / 4 + 6 * rows {
+        if longest * rows <= count + count / 4 + 6 * rows {
             let mut cells = Buffer::zeroed(rows * longest);
             cells.par_chunks_mut(blocks[0].rows * longest).zip(blocks).for_each(|(out, block)| {
                 for row in out.chunks_exact_mut(longest) {
@@ -141,9 +150,7 @@ impl Panel {
             Codes::Words { cells, width: longest }
         } else {
             entries.ragged(blocks, &lengths, count)
-        };
-        let cells = padding_start + PADDING_CELLS;
-        Self { slots, flags: flags.to_vec(), flags_start, cells, entries: count, codes }
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use gbt_kernel::math::from_integer;
 use crate::Sums;
 
 /// A packed cell has room for the sum of this many rows.
-pub(crate) const PACKED_ROWS: usize = 4096;
+pub const PACKED_ROWS: usize = 4096;
 
 pub(crate) trait Lanes: Pod + Send + Sync {
     /// One row, from its derivatives in whole units.
@@ -22,11 +22,11 @@ pub(crate) trait Lanes: Pod + Send + Sync {
 /// `g` in the high 32 bits and `h` in the low 32. It does not count rows.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Narrow(u64);
+pub struct Narrow(u64);
 
 impl Narrow {
     /// The bits that each row's `|g|` and `h` can have in a table of this many rows.
-    pub fn bits(rows: usize) -> (i32, i32) {
+    pub(crate) fn bits(rows: usize) -> (i32, i32) {
         let spare = rows.clamp(16, PACKED_ROWS).next_power_of_two().ilog2() as i32;
         (31 - spare, 32 - spare)
     }
@@ -56,13 +56,14 @@ impl Lanes for Narrow {
 /// `g` in one word, and `h` above a count of rows in the other.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
-pub(crate) struct Wide([u64; 2]);
+pub struct Wide([u64; 2]);
 
 impl Wide {
     /// The bits that the sum of `|g|` or of `h` over all rows can have, before rounding. One more
     /// still fits beside the count, and converts to `f64` exactly.
-    pub const TOTAL_BITS: i32 = 50;
-    const COUNT_BITS: u32 = PACKED_ROWS.ilog2() + 1;
+    pub(crate) const TOTAL_BITS: i32 = 50;
+    /// The low bits of the second word, which count rows.
+    pub const COUNT_BITS: u32 = PACKED_ROWS.ilog2() + 1;
 }
 
 impl Lanes for Wide {

@@ -130,12 +130,12 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
     gradients.round(&(0..rows).map(pair).collect::<Vec<_>>(), sample, rule).unwrap();
     assert_eq!(gradients.total(), sums(&gradients, 0..rows));
 
-    let layout = |panel: &gbt_data::Panel| match panel.codes {
+    let layout = |codes: &Codes| match codes {
         Codes::Bytes { .. } => "bytes",
         Codes::Words { .. } => "words",
         Codes::Ragged { .. } => "ragged",
     };
-    let layouts = matrix.panels().iter().map(layout).collect();
+    let layouts = matrix.codes().iter().map(layout).collect();
     let sorted = SortedBlocks::new(&schema, &table, 3000).unwrap();
     let finders: [Box<dyn SplitFinder>; 4] = [
         Box::new(HistFinder::new(matrix)),

@@ -21,8 +21,11 @@ pub struct BadGradient {
     pub pair: GradPair,
 }
 
-pub(crate) enum Packed<'a> {
+/// Each row's derivatives in whole [units](Gradients::unit), rows outside the sample included.
+pub enum Packed<'a> {
+    /// The usual form.
     Narrow(&'a [Narrow]),
+    /// The precise form.
     Wide(&'a [Wide]),
 }
 
@@ -38,7 +41,6 @@ pub struct Gradients {
     classes: Option<RowClasses>,
     always_wide: bool,
     is_wide: bool,
-    /// What one whole unit of each lane stands for.
     unit: Sums,
     sample: Option<Vec<bool>>,
     total: Sums,
@@ -131,12 +133,14 @@ impl Gradients {
         }
     }
 
+    /// Every row's rounded derivatives.
     #[inline]
-    pub(crate) fn packed(&self) -> Packed<'_> {
+    pub fn packed(&self) -> Packed<'_> {
         if self.is_wide { Packed::Wide(&self.wide) } else { Packed::Narrow(&self.narrow) }
     }
 
-    pub(crate) fn unit(&self) -> Sums {
+    /// What one whole unit of each lane stands for: a power of two, or 0 if rows are not counted.
+    pub fn unit(&self) -> Sums {
         self.unit
     }
 }

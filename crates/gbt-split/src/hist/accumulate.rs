@@ -35,22 +35,38 @@ thread_local! {
 
 /// Overwrites `histogram` with the sums of the rows in `segments`.
 pub(super) fn build(
-    panel: &Panel,
+    panel: (&Panel, &Codes),
     gradients: &Gradients,
     segments: &[Segment<'_>],
     histogram: &mut Histogram,
+) {
+    accumulate(panel, gradients, 0, segments, histogram, true);
+}
+
+/// Adds the rows in `segments` to `histogram`, or overwrites it if they are the `first`. The panel's
+/// codes and the segments count from `first_row`.
+pub(super) fn accumulate(
+    panel: (&Panel, &Codes),
+    gradients: &Gradients,
+    first_row: usize,
+    segments: &[Segment<'_>],
+    histogram: &mut Histogram,
+    mut first: bool,
 ) {
     let mut scratch = SCRATCH.take().unwrap_or_else(|| Scratch {
         cells: Buffer::zeroed(MAX_PANEL_CELLS),
         rows: Vec::with_capacity(PACKED_ROWS + AHEAD),
     });
-    let mut first = true;
     let mut add_chunk = |rows: &mut Vec<usize>| {
         rows.extend([0; AHEAD]);
         let (cells, unit) = (&mut scratch.cells[..], gradients.unit());
         match gradients.packed() {
-            Packed::Narrow(packed) => chunk(panel, packed, rows, cells, unit, histogram, first),
-            Packed::Wide(packed) => chunk(panel, packed, rows, cells, unit, histogram, first),
+            Packed::Narrow(all) => {
+                chunk(panel, &all[first_row..], rows, cells, unit, histogram, first)
+            }
+            Packed::Wide(all) => {
+                chunk(panel, &all[first_row..], rows, cells, unit, histogram, first)
+            }
         }
         first = false;
         rows.clear();
@@ -73,7 +89,7 @@ pub(super) fn build(
 
 /// `rows` ends with [`AHEAD`] more, which are only prefetched.
 fn chunk<L: Lanes>(
-    panel: &Panel,
+    (panel, codes): (&Panel, &Codes),
     packed: &[L],
     rows: &[usize],
     cells: &mut [Wide],
@@ -91,7 +107,7 @@ fn chunk<L: Lanes>(
             }
         };
     }
-    match &panel.codes {
+    match codes {
         Codes::Bytes { bins, stride } => unrolled!(bins, stride,
             1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32),
         Codes::Words { cells: codes, width } => {
@@ -102,7 +118,7 @@ fn chunk<L: Lanes>(
             add_words(codes, |row| offsets[row]..offsets[row + 1], packed, rows, cells);
         }
     }
-    dispatch!(simd::level(), _ => match panel.codes {
+    dispatch!(simd::level(), _ => match codes {
         Codes::Bytes { .. } => for (slot, cells) in panel.slots.iter().zip(cells.chunks_mut(SLOT_CELLS)) {
             drain(cells, unit, histogram.cells_mut(slot.start..slot.start + slot.len), first);
         },

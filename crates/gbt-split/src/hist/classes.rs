@@ -1,6 +1,6 @@
 //! Splits that part classes. Each class has a histogram, so each row is still summed once.
 
-use gbt_data::{BinnedMatrix, Feature, Panel};
+use gbt_data::{BinnedMatrix, Codes, Feature, Panel};
 use rayon::prelude::*;
 
 use super::accumulate;
@@ -34,12 +34,17 @@ impl Search<'_> {
             }
         }
         let node = ClassNode::new(self.rule, self.classes, totals);
-        let search = |(panel, pool): (&Panel, &Pool)| {
+        let search = |(panel, codes, pool): (&Panel, &Codes, &Pool)| {
             let build = |lists: &Vec<Vec<u16>>| {
                 let ours =
                     segments.iter().zip(lists).map(|(segment, rows)| Segment { rows, ..*segment });
                 let mut histogram = pool.take(panel.cells, self.rule.counts_rows());
-                accumulate::build(panel, self.gradients, &ours.collect::<Vec<_>>(), &mut histogram);
+                accumulate::build(
+                    (panel, codes),
+                    self.gradients,
+                    &ours.collect::<Vec<_>>(),
+                    &mut histogram,
+                );
                 histogram
             };
             let histograms: Vec<_> = lists.par_iter().map(build).collect();
@@ -47,7 +52,10 @@ impl Search<'_> {
             histograms.into_iter().for_each(|histogram| pool.give(histogram));
             best
         };
-        let found: Vec<_> = self.matrix.panels().par_iter().zip(self.pools).map(search).collect();
+        let found: Vec<_> = (self.matrix.panels(), self.matrix.codes(), self.pools)
+            .into_par_iter()
+            .map(search)
+            .collect();
         let mut best = Best::new(self.rule, query);
         found.into_iter().for_each(|other| best.merge(other));
         best.split

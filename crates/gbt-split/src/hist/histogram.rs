@@ -9,20 +9,21 @@ use crate::scan::Cells;
 
 /// The sums of one node's rows in each cell of one panel: a plane of `G`, one of `H` and, if rows
 /// are counted, one of counts.
-pub(super) struct Histogram {
+pub struct Histogram {
     planes: Buffer<f64>,
     cells: usize,
 }
 
 impl Histogram {
     #[inline(always)]
-    pub fn cells(&self, range: Range<usize>) -> Cells<'_> {
+    pub(super) fn cells(&self, range: Range<usize>) -> Cells<'_> {
         let (g, rest) = self.planes.split_at(self.cells);
         let (h, rows) = rest.split_at(self.cells);
         let rows = rows.get(range.clone()).unwrap_or_default();
         Cells { g: &g[range.clone()], h: &h[range], rows }
     }
 
+    /// A run of cells in each plane. That of `rows` is empty unless rows are counted.
     #[inline(always)]
     pub fn cells_mut(&mut self, range: Range<usize>) -> Sums<&mut [f64]> {
         let (g, rest) = self.planes.split_at_mut(self.cells);
@@ -32,13 +33,18 @@ impl Histogram {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, cell: usize, sums: Sums) {
+    pub(super) fn set(&mut self, cell: usize, sums: Sums) {
         let planes = self.planes[cell..].iter_mut().step_by(self.cells);
         planes.zip([sums.g, sums.h, sums.rows]).for_each(|(to, from)| *to = from);
     }
 
+    /// The planes, one after another.
+    pub fn planes_mut(&mut self) -> &mut [f64] {
+        &mut self.planes
+    }
+
     /// Adds `other`, or subtracts it if `sign` is −1.
-    pub fn add(&mut self, other: &Self, sign: f64) {
+    pub(super) fn add(&mut self, other: &Self, sign: f64) {
         let (ours, theirs) = (&mut self.planes[..], &other.planes[..]);
         dispatch!(simd::level(), _ => for (ours, theirs) in ours.iter_mut().zip(theirs) {
             *ours += sign * theirs;
@@ -58,6 +64,12 @@ impl Pool {
         spare
             .filter(|spare| spare.planes.len() == len)
             .unwrap_or_else(|| Histogram { planes: Buffer::zeroed(len), cells })
+    }
+
+    pub fn take_zeroed(&self, cells: usize, counted: bool) -> Histogram {
+        let mut histogram = self.take(cells, counted);
+        histogram.planes.fill(0.0);
+        histogram
     }
 
     pub fn give(&self, histogram: Histogram) {

@@ -1,20 +1,24 @@
 mod accumulate;
 mod classes;
+mod family;
 mod histogram;
 mod rows;
 mod search;
+mod source;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gbt_data::{BinnedMatrix, Panel};
+use gbt_data::{BinnedMatrix, Layout};
 use rayon::prelude::*;
 
-use self::histogram::{Histogram, Pool};
-use self::rows::{Rows, Segment};
-use self::search::best_split;
+use self::family::{Family, Member, Outcome, PanelWork};
+pub use self::histogram::Histogram;
+use self::histogram::Pool;
+use self::rows::Rows;
+pub use self::source::{BinnedRows, Route};
 use crate::best::Best;
-use crate::{FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder};
+use crate::{FinderError, GainRule, Gradients, NodeId, Partition, Query, Split, SplitFinder, Sums};
 
 /// Histograms kept for subtraction take at most this much, or two bytes for each entry of the data.
 const KEPT_BYTES: usize = 256 << 20;
@@ -23,166 +27,165 @@ const KEPT_BYTES: usize = 256 << 20;
 ///
 /// Of two siblings only the smaller is summed. The other is their parent less it.
 pub struct HistFinder {
-    matrix: Arc<BinnedMatrix>,
-    rows: Rows,
-    /// Each node's parent, but the root's own number for the root.
-    parents: Vec<NodeId>,
+    layout: Arc<Layout>,
+    source: Source,
+    nodes: Vec<Node>,
     /// For a node whose children may need them, its histogram of each panel.
     kept: BTreeMap<NodeId, Vec<Option<Histogram>>>,
     pools: Vec<Pool>,
+}
+
+enum Source {
+    Memory(Rows),
+    Elsewhere(Box<dyn BinnedRows>),
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The root's own number for the root.
+    parent: NodeId,
+    sums: Sums,
 }
 
 impl HistFinder {
     /// A finder over `matrix`. Several can share one, to grow trees at the same time.
     pub fn new(matrix: impl Into<Arc<BinnedMatrix>>) -> Self {
         let matrix = matrix.into();
-        let pools = matrix.panels().iter().map(|_| Pool::default()).collect();
-        Self {
-            rows: Rows::new(matrix.clone()),
-            matrix,
-            parents: Vec::new(),
-            kept: BTreeMap::new(),
-            pools,
-        }
+        Self::with(matrix.layout().clone(), Source::Memory(Rows::new(matrix)))
+    }
+
+    /// A finder over rows that are kept elsewhere. It finds the same splits, but not those that
+    /// part [classes](Gradients::classes).
+    pub fn over(rows: impl BinnedRows + 'static) -> Self {
+        Self::with(rows.layout().clone(), Source::Elsewhere(Box::new(rows)))
+    }
+
+    fn with(layout: Arc<Layout>, source: Source) -> Self {
+        let pools = layout.panels().iter().map(|_| Pool::default()).collect();
+        Self { layout, source, nodes: Vec::new(), kept: BTreeMap::new(), pools }
     }
 
     /// How many nodes' histograms may be kept at once.
     fn room(&self) -> usize {
-        let panels = self.matrix.panels();
-        let entries: usize = panels.iter().map(|panel| panel.entries).sum();
-        let cells: usize = panels.iter().map(|panel| panel.cells).sum();
-        KEPT_BYTES.max(2 * entries) / (size_of::<crate::Sums>() * cells).max(1)
-    }
-
-    fn families(&self, queries: &[Query<'_>]) -> Vec<Family<'_>> {
-        let mut room = self.room().saturating_sub(self.kept.len());
-        let mut asked = BTreeMap::<NodeId, Vec<(NodeId, usize)>>::new();
-        for (index, query) in queries.iter().enumerate() {
-            asked.entry(self.parents[query.node]).or_default().push((query.node, index));
-        }
-        let family = |(parent, asked): (NodeId, Vec<(NodeId, usize)>)| {
-            // Left children have odd numbers.
-            let sibling =
-                |node: NodeId| (node > 0).then(|| if node % 2 == 1 { node + 1 } else { node - 1 });
-            let member = |node| {
-                let query = asked.iter().find(|(asked, _)| *asked == node).map(|&(_, index)| index);
-                let keep = room > 0 && query.is_some_and(|index| !queries[index].last_level);
-                room -= usize::from(keep);
-                let segments = self.rows.segments(node);
-                Member { query, keep, rows: segments.iter().map(|s| s.rows.len()).sum(), segments }
-            };
-            let mut members: Vec<_> =
-                [asked[0].0].into_iter().chain(sibling(asked[0].0)).map(member).collect();
-            members.sort_by_key(|member| member.rows);
-            Family { parent, members }
+        let bytes = match &self.source {
+            Source::Memory(_) => KEPT_BYTES.max(2 * self.layout.entries()),
+            Source::Elsewhere(rows) => rows.histogram_bytes(),
         };
-        asked.into_iter().map(family).collect()
-    }
-}
-
-/// The root, or two siblings with the smaller first.
-struct Family<'a> {
-    parent: NodeId,
-    members: Vec<Member<'a>>,
-}
-
-struct Member<'a> {
-    /// Its position among the queries, if it is one.
-    query: Option<usize>,
-    /// Whether its children could use its histograms.
-    keep: bool,
-    rows: usize,
-    segments: Vec<Segment<'a>>,
-}
-
-/// What one panel gave for one query.
-struct Outcome<'a> {
-    query: usize,
-    panel: usize,
-    best: Best<'a>,
-    histogram: Option<Histogram>,
-}
-
-/// One panel's share of a batch.
-struct PanelWork<'a> {
-    matrix: &'a BinnedMatrix,
-    index: usize,
-    pool: &'a Pool,
-    gradients: &'a Gradients,
-    rule: &'a GainRule,
-    queries: &'a [Query<'a>],
-    /// A histogram of more rows than this is shared between threads.
-    grain: usize,
-}
-
-impl<'a> PanelWork<'a> {
-    fn panel(&self) -> &Panel {
-        &self.matrix.panels()[self.index]
+        bytes / (size_of::<Sums>() * self.layout.cells()).max(1)
     }
 
-    /// The rows that take as long to sum as one pass over the cells.
-    fn rows_per_pass(&self) -> usize {
-        self.panel().cells * self.matrix.rows() / (self.panel().entries + 4 * self.matrix.rows())
-    }
-
-    /// Each histogram is scanned as soon as it is made, while it is in cache.
-    fn family(&self, family: &Family<'_>, parent: Option<Histogram>) -> [Option<Outcome<'a>>; 2] {
-        let own =
-            |member: &Member<'_>| member.query.map(|_| self.build(&member.segments, member.rows));
-        let (small, large) = (&family.members[0], family.members.get(1));
-        let (first, second) = match (parent, large.filter(|large| large.query.is_some())) {
-            (Some(mut parent), Some(_)) => {
-                let histogram = self.build(&small.segments, small.rows);
-                parent.add(&histogram, -1.0);
-                (Some(histogram), Some(parent))
+    /// The best splits of queries whose histograms fit in memory together.
+    fn find_together(
+        &mut self,
+        gradients: &Gradients,
+        rule: &GainRule,
+        queries: &[Query<'_>],
+    ) -> Result<Vec<Option<Split>>, FinderError> {
+        let parents = queries.iter().map(|query| self.nodes[query.node].parent);
+        let mut inherited: BTreeMap<_, _> =
+            parents.filter_map(|node| self.kept.remove_entry(&node)).collect();
+        let room = self.room().saturating_sub(self.kept.len());
+        let (layout, pools) = (&*self.layout, &self.pools);
+        let (memory, families, mut ready) = match &mut self.source {
+            Source::Memory(rows) => {
+                (Some(&*rows), families(&self.nodes, Some(rows), queries, room), BTreeMap::new())
             }
-            (parent, large) => {
-                parent.into_iter().for_each(|parent| self.pool.give(parent));
-                (own(small), large.and_then(own))
+            Source::Elsewhere(rows) => {
+                let families = families(&self.nodes, None, queries, room);
+                let summed = families.iter().flat_map(|family| {
+                    let summed = family.summed(inherited.contains_key(&family.parent));
+                    family.members.iter().zip(summed).filter(|(_, is)| *is).map(|(it, _)| it.node)
+                });
+                let nodes: Vec<_> = summed.collect();
+                let zeroed = |_| {
+                    let panels = pools.iter().zip(layout.panels());
+                    panels
+                        .map(|(pool, it)| pool.take_zeroed(it.cells, rule.counts_rows()))
+                        .collect()
+                };
+                let mut histograms: Vec<Vec<_>> = nodes.par_iter().map(zeroed).collect();
+                rows.sum(gradients, &nodes, &mut histograms)?;
+                let ready = nodes.into_iter().zip(histograms.into_iter().map(Vec::into_iter));
+                (None, families, ready.collect())
             }
         };
-        [self.search(Some(small), first), self.search(large, second)]
-    }
 
-    fn search(
-        &self,
-        member: Option<&Member<'_>>,
-        histogram: Option<Histogram>,
-    ) -> Option<Outcome<'a>> {
-        let (member, mut histogram) = (member?, histogram?);
-        let features = self.matrix.features();
-        let scan = |query| {
-            best_split(features, self.panel(), &mut histogram, self.rule, &self.queries[query])
-        };
-        let best = member.query.map(scan);
-        let histogram = if member.keep && member.rows > self.rows_per_pass() {
-            Some(histogram)
-        } else {
-            self.pool.give(histogram);
-            None
-        };
-        Some(Outcome { query: member.query?, panel: self.index, best: best?, histogram })
-    }
-
-    fn build(&self, segments: &[Segment<'_>], rows: usize) -> Histogram {
-        if rows <= self.grain.max(16 * self.rows_per_pass()) || segments.len() < 2 {
-            let mut histogram = self.pool.take(self.panel().cells, self.rule.counts_rows());
-            accumulate::build(self.panel(), self.gradients, segments, &mut histogram);
-            return histogram;
+        let summed: usize = families.iter().map(|family| family.members[0].rows).sum();
+        let (threads, panels) = (rayon::current_num_threads(), pools.len());
+        let grain = if threads > 1 { summed * panels / (4 * threads) } else { usize::MAX };
+        // By panel first, so that a thread tends to meet the same panel at every level.
+        let mut tasks = Vec::with_capacity(panels * families.len());
+        for panel in 0..panels {
+            for family in &families {
+                let parent = inherited.get_mut(&family.parent).and_then(|all| all[panel].take());
+                let ready = [0, 1].map(|at| ready.get_mut(&family.members.get(at)?.node)?.next());
+                tasks.push((panel, family, parent, ready));
+            }
         }
-        let (head, tail) = segments.split_at(segments.len() / 2);
-        let head_rows = head.iter().map(|segment| segment.rows.len()).sum();
-        let (mut sum, part) =
-            rayon::join(|| self.build(head, head_rows), || self.build(tail, rows - head_rows));
-        sum.add(&part, 1.0);
-        self.pool.give(part);
-        sum
+        let run = |(index, family, parent, ready): (usize, &Family<'_>, _, _)| {
+            let (pool, codes) = (&pools[index], memory.map(|rows| &rows.matrix.codes()[index]));
+            PanelWork { layout, index, codes, pool, gradients, rule, queries, grain }
+                .family(family, parent, ready)
+        };
+        let outcomes: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();
+
+        let mut best: Vec<_> = queries.iter().map(|query| Best::new(rule, query)).collect();
+        let mut kept = Vec::new();
+        for Outcome { query, panel, best: found, histogram } in
+            outcomes.into_iter().flatten().flatten()
+        {
+            best[query].merge(found);
+            kept.extend(histogram.map(|histogram| (query, panel, histogram)));
+        }
+        for (query, panel, histogram) in kept {
+            if best[query].split.is_some() {
+                let none_yet = || (0..panels).map(|_| None).collect();
+                self.kept.entry(queries[query].node).or_insert_with(none_yet)[panel] =
+                    Some(histogram);
+            } else {
+                pools[panel].give(histogram);
+            }
+        }
+        Ok(best.into_iter().map(|best| best.split).collect())
     }
+}
+
+/// The queries by parent. At most `room` of them keep their histograms.
+fn families<'a>(
+    nodes: &[Node],
+    rows: Option<&'a Rows>,
+    queries: &[Query<'_>],
+    mut room: usize,
+) -> Vec<Family<'a>> {
+    let mut asked = BTreeMap::<NodeId, Vec<(NodeId, usize)>>::new();
+    for (index, query) in queries.iter().enumerate() {
+        asked.entry(nodes[query.node].parent).or_default().push((query.node, index));
+    }
+    let family = |(parent, asked): (NodeId, Vec<(NodeId, usize)>)| {
+        // Left children have odd numbers.
+        let sibling =
+            |node: NodeId| (node > 0).then(|| if node % 2 == 1 { node + 1 } else { node - 1 });
+        let member = |node| {
+            let query = asked.iter().find(|(asked, _)| *asked == node).map(|&(_, index)| index);
+            let keep = room > 0 && query.is_some_and(|index| !queries[index].last_level);
+            room -= usize::from(keep);
+            let segments = rows.map_or(Vec::new(), |rows| rows.segments(node));
+            let rows = segments.iter().map(|segment| segment.rows.len()).sum();
+            Member { node, query, keep, rows, segments }
+        };
+        let mut members: Vec<_> =
+            [asked[0].0].into_iter().chain(sibling(asked[0].0)).map(member).collect();
+        // Where the rows are not at hand to count, the Hessians stand in for them.
+        let size = |sums: Sums| (sums.rows.to_bits(), sums.h.to_bits());
+        members.sort_by_key(|member| (member.rows, size(nodes[member.node].sums)));
+        Family { parent, members }
+    };
+    asked.into_iter().map(family).collect()
 }
 
 impl SplitFinder for HistFinder {
     fn columns(&self) -> Vec<usize> {
-        self.matrix.features().iter().map(|feature| feature.column).collect()
+        self.layout.features().iter().map(|feature| feature.column).collect()
     }
 
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
@@ -191,8 +194,11 @@ impl SplitFinder for HistFinder {
                 histogram.into_iter().for_each(|histogram| pool.give(histogram));
             }
         }
-        self.parents = vec![0];
-        self.rows.reset(gradients.sample());
+        self.nodes = vec![Node { parent: 0, sums: gradients.total() }];
+        match &mut self.source {
+            Source::Memory(rows) => rows.reset(gradients.sample()),
+            Source::Elsewhere(rows) => rows.start_tree(gradients)?,
+        }
         Ok(())
     }
 
@@ -202,59 +208,37 @@ impl SplitFinder for HistFinder {
         rule: &GainRule,
         queries: &[Query<'_>],
     ) -> Result<Vec<Option<Split>>, FinderError> {
-        let (matrix, panels) = (&*self.matrix, self.matrix.panels().len());
-        if let Some(classes) = gradients.classes() {
-            let search = classes::Search { matrix, pools: &self.pools, gradients, classes, rule };
-            let split =
-                |query: &Query<'_>| search.best_split(query, &self.rows.segments(query.node));
-            return Ok(queries.par_iter().map(split).collect());
-        }
-        let parents = queries.iter().map(|query| self.parents[query.node]);
-        let mut inherited: BTreeMap<_, _> =
-            parents.filter_map(|node| self.kept.remove_entry(&node)).collect();
-        let families = self.families(queries);
-
-        let summed: usize = families.iter().map(|family| family.members[0].rows).sum();
-        let threads = rayon::current_num_threads();
-        let grain = if threads > 1 { summed * panels / (4 * threads) } else { usize::MAX };
-        // By panel first, so that a thread tends to meet the same panel at every level.
-        let mut tasks = Vec::with_capacity(panels * families.len());
-        for panel in 0..panels {
-            for family in &families {
-                let parent = inherited.get_mut(&family.parent).and_then(|all| all[panel].take());
-                tasks.push((panel, family, parent));
+        let together = match (&self.source, gradients.classes()) {
+            (Source::Memory(rows), Some(classes)) => {
+                let (matrix, pools) = (&*rows.matrix, &self.pools);
+                let search = classes::Search { matrix, pools, gradients, classes, rule };
+                let split =
+                    |query: &Query<'_>| search.best_split(query, &rows.segments(query.node));
+                return Ok(queries.par_iter().map(split).collect());
             }
-        }
-        let run = |(index, family, parent): (usize, &Family<'_>, _)| {
-            let pool = &self.pools[index];
-            PanelWork { matrix, index, pool, gradients, rule, queries, grain }
-                .family(family, parent)
+            (Source::Elsewhere(_), Some(_)) => {
+                return Err("AdaBoost with three or more classes, or with the error criterion, needs its rows in the CPU's memory".into());
+            }
+            (Source::Memory(_), None) => usize::MAX,
+            (Source::Elsewhere(_), None) => self.room().max(1).next_multiple_of(2),
         };
-        let outcomes: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();
-
-        let mut best: Vec<_> = queries.iter().map(|query| Best::new(rule, query)).collect();
-        let mut kept = Vec::new();
-        for outcome in outcomes.into_iter().flatten().flatten() {
-            best[outcome.query].merge(outcome.best);
-            kept.extend(
-                outcome.histogram.map(|histogram| (outcome.query, outcome.panel, histogram)),
-            );
+        let mut splits = Vec::with_capacity(queries.len());
+        for queries in queries.chunks(together) {
+            splits.append(&mut self.find_together(gradients, rule, queries)?);
         }
-        for (query, panel, histogram) in kept {
-            if best[query].split.is_some() {
-                let none_yet = || (0..panels).map(|_| None).collect();
-                self.kept.entry(queries[query].node).or_insert_with(none_yet)[panel] =
-                    Some(histogram);
-            } else {
-                self.pools[panel].give(histogram);
-            }
-        }
-        Ok(best.into_iter().map(|best| best.split).collect())
+        Ok(splits)
     }
 
     fn partition(&mut self, partitions: &[Partition<'_>]) -> Result<(), FinderError> {
-        self.parents.extend(partitions.iter().flat_map(|partition| [partition.node; 2]));
-        self.rows.partition(partitions);
+        for &Partition { node: parent, split, .. } in partitions {
+            let sides = [split.left, self.nodes[parent].sums - split.left];
+            self.nodes.extend(sides.map(|sums| Node { parent, sums }));
+        }
+        let routes: Vec<_> = partitions.iter().map(|each| Route::new(&self.layout, each)).collect();
+        match &mut self.source {
+            Source::Memory(rows) => rows.partition(&routes),
+            Source::Elsewhere(rows) => rows.partition(routes)?,
+        }
         Ok(())
     }
 
@@ -263,7 +247,10 @@ impl SplitFinder for HistFinder {
         leaves: &[(NodeId, f64)],
         scores: &mut [f64],
     ) -> Result<(), FinderError> {
-        self.rows.add_leaf_values(leaves, scores);
+        match &mut self.source {
+            Source::Memory(rows) => rows.add_leaf_values(leaves, scores),
+            Source::Elsewhere(rows) => rows.add_leaf_values(leaves, scores)?,
+        }
         Ok(())
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use fearless_simd::{dispatch, prelude::*};
 use gbt_data::{BinColumn, BinnedMatrix, Feature};
 use gbt_kernel::simd::{self, Level};
-use gbt_table::Condition;
 use rayon::prelude::*;
 
-use crate::{NodeId, Partition};
+use super::Route;
+use crate::NodeId;
 
 /// Room past the end of a list of rows for one whole vector.
 const SLACK: usize = 32;
@@ -52,7 +52,7 @@ struct Block {
 }
 
 pub(super) struct Rows {
-    matrix: Arc<BinnedMatrix>,
+    pub matrix: Arc<BinnedMatrix>,
     blocks: Vec<Block>,
 }
 
@@ -96,18 +96,17 @@ impl Rows {
             .collect()
     }
 
-    pub fn partition(&mut self, partitions: &[Partition<'_>]) {
+    pub fn partition(&mut self, routes: &[Route]) {
         let matrix = &*self.matrix;
-        let routes: Vec<Route<'_>> =
-            partitions.iter().map(|each| Route::new(matrix, each)).collect();
         self.blocks.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, block)| {
             let mut scratch = SCRATCH.take().unwrap_or_default();
-            for (partition, route) in partitions.iter().zip(&routes) {
-                let column = matrix.column(index, route.feature);
+            for route in routes {
+                let feature = &matrix.features()[route.feature];
+                let column = matrix.column(index, feature);
                 for list in [&mut block.sampled, &mut block.unsampled] {
-                    let range = list.range(partition.node);
+                    let range = list.range(route.node);
                     let rows = &mut list.rows[range.start..range.end + SLACK];
-                    scratch.set_flags(&rows[..range.len()], column, route);
+                    scratch.set_flags(&rows[..range.len()], column, feature, route);
                     let middle = (range.start + scratch.divide(simd::level(), rows)) as u32;
                     list.nodes.extend([range.start as u32..middle, middle..range.end as u32]);
                 }
@@ -128,31 +127,6 @@ impl Rows {
                 }
             },
         );
-    }
-}
-
-/// A split in terms of bins.
-struct Route<'a> {
-    feature: &'a Feature,
-    /// 1 for each bin that goes left. It has at least 256 entries, so a byte can index it unchecked.
-    left: Vec<u8>,
-}
-
-impl<'a> Route<'a> {
-    fn new(matrix: &'a BinnedMatrix, Partition { split, .. }: &Partition<'_>) -> Self {
-        let features = matrix.features();
-        let feature = &features[features.partition_point(|feature| feature.column < split.column)];
-        let mut left = vec![0; feature.bins.count().max(256)];
-        match &split.condition {
-            Condition::AtMost(threshold) => {
-                left[..=usize::from(feature.bins.bin(*threshold))].fill(1)
-            }
-            Condition::OneOf(codes) => codes.iter().for_each(|&code| left[code as usize] = 1),
-        }
-        if let Some(bin) = feature.bins.missing_bin() {
-            left[bin] = split.missing_left.into();
-        }
-        Self { feature, left }
     }
 }
 
@@ -196,7 +170,7 @@ impl Scratch {
         lefts
     }
 
-    fn set_flags(&mut self, rows: &[u16], column: BinColumn<'_>, route: &Route<'_>) {
+    fn set_flags(&mut self, rows: &[u16], column: BinColumn<'_>, feature: &Feature, route: &Route) {
         #[inline(always)]
         fn fill(flags: &mut [u16], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
             flags
@@ -207,8 +181,8 @@ impl Scratch {
         if rows.is_empty() {
             return;
         }
-        let (flags, left) = (&mut self.flags[..], &route.left[..]);
-        let common = left[usize::from(route.feature.common_bin)];
+        let (flags, left) = (&mut self.flags[..], &route.goes_left[..]);
+        let common = left[usize::from(feature.common_bin)];
         match column {
             BinColumn::Bytes(bins) => {
                 let left = &left[..256];

@@ -1,0 +1,135 @@
+//! Two siblings in one panel: the smaller is summed, the larger subtracted, and both are searched.
+
+use gbt_data::{Codes, Layout, Panel};
+
+use super::accumulate;
+use super::histogram::{Histogram, Pool};
+use super::rows::Segment;
+use super::search::best_split;
+use crate::best::Best;
+use crate::{GainRule, Gradients, NodeId, Query};
+
+/// The root, or two siblings with the smaller first.
+pub(super) struct Family<'a> {
+    pub parent: NodeId,
+    pub members: Vec<Member<'a>>,
+}
+
+pub(super) struct Member<'a> {
+    pub node: NodeId,
+    /// Its position among the queries, if it is one.
+    pub query: Option<usize>,
+    /// Whether its children could use its histograms.
+    pub keep: bool,
+    /// Its rows, if they are in memory.
+    pub rows: usize,
+    pub segments: Vec<Segment<'a>>,
+}
+
+impl Family<'_> {
+    /// Whether each member must be summed from its rows.
+    pub fn summed(&self, has_parent: bool) -> [bool; 2] {
+        let [small, large] =
+            [0, 1].map(|at| self.members.get(at).is_some_and(|member| member.query.is_some()));
+        if has_parent && large { [true, false] } else { [small, large] }
+    }
+}
+
+/// What one panel gave for one query.
+pub(super) struct Outcome<'a> {
+    pub query: usize,
+    pub panel: usize,
+    pub best: Best<'a>,
+    pub histogram: Option<Histogram>,
+}
+
+/// One panel's share of a batch.
+pub(super) struct PanelWork<'a> {
+    pub layout: &'a Layout,
+    pub index: usize,
+    /// The panel's rows, if they are in memory.
+    pub codes: Option<&'a Codes>,
+    pub pool: &'a Pool,
+    pub gradients: &'a Gradients,
+    pub rule: &'a GainRule,
+    pub queries: &'a [Query<'a>],
+    /// A histogram of more rows than this is shared between threads.
+    pub grain: usize,
+}
+
+impl<'a> PanelWork<'a> {
+    fn panel(&self) -> &Panel {
+        &self.layout.panels()[self.index]
+    }
+
+    /// The rows that take as long to sum as one pass over the cells.
+    fn rows_per_pass(&self) -> usize {
+        self.panel().cells * self.layout.rows() / (self.panel().entries + 4 * self.layout.rows())
+    }
+
+    /// Each histogram is scanned as soon as it is made, while it is in cache. Those of rows that are
+    /// not in memory come `ready`.
+    pub fn family(
+        &self,
+        family: &Family<'_>,
+        parent: Option<Histogram>,
+        ready: [Option<Histogram>; 2],
+    ) -> [Option<Outcome<'a>>; 2] {
+        let summed = family.summed(parent.is_some());
+        let own = |at: usize, ready: Option<Histogram>| {
+            let (codes, member) = (self.codes.filter(|_| summed[at]), family.members.get(at)?);
+            ready.or_else(|| Some(self.build(codes?, &member.segments, member.rows)))
+        };
+        let ([first, second], large) = (ready, family.members.get(1));
+        let first = own(0, first);
+        let second = match (parent, &first) {
+            (Some(mut parent), Some(first)) if large.is_some_and(|it| it.query.is_some()) => {
+                parent.add(first, -1.0);
+                Some(parent)
+            }
+            (parent, _) => {
+                parent.into_iter().for_each(|parent| self.pool.give(parent));
+                own(1, second)
+            }
+        };
+        [self.search(family.members.first(), first), self.search(large, second)]
+    }
+
+    fn search(
+        &self,
+        member: Option<&Member<'_>>,
+        histogram: Option<Histogram>,
+    ) -> Option<Outcome<'a>> {
+        let (member, mut histogram) = (member?, histogram?);
+        let features = self.layout.features();
+        let scan = |query| {
+            best_split(features, self.panel(), &mut histogram, self.rule, &self.queries[query])
+        };
+        let best = member.query.map(scan);
+        let is_worth_keeping = self.codes.is_none() || member.rows > self.rows_per_pass();
+        let histogram = if member.keep && is_worth_keeping {
+            Some(histogram)
+        } else {
+            self.pool.give(histogram);
+            None
+        };
+        Some(Outcome { query: member.query?, panel: self.index, best: best?, histogram })
+    }
+
+    fn build(&self, codes: &Codes, segments: &[Segment<'_>], rows: usize) -> Histogram {
+        if rows <= self.grain.max(16 * self.rows_per_pass()) || segments.len() < 2 {
+            let mut histogram = self.pool.take(self.panel().cells, self.rule.counts_rows());
+            accumulate::build((self.panel(), codes), self.gradients, segments, &mut histogram);
+            return histogram;
+        }
+        let (head, tail) = segments.split_at(segments.len() / 2);
+        let head_rows = head.iter().map(|segment| segment.rows.len()).sum();
+        let (mut sum, part) = rayon::join(
+            || self.build(codes, head, head_rows),
+            || self.build(codes, tail, rows - head_rows),
+        );
+        sum.add(&part, 1.0);
+        self.pool.give(part);
+        sum
+    }
+}
