@@ -12,8 +12,8 @@ use gbt_table::{Column, ColumnType, Number, Table, Values};
 use rayon::prelude::*;
 
 use crate::cell::seconds;
-use crate::dictionary::{Dictionary, MISSING};
-use crate::{Columns, Error, chunked, in_order};
+use crate::dictionary::Dictionary;
+use crate::{Columns, Error, in_order, join};
 
 /// A table of the chosen columns of `batches`. Integer, float and boolean buffers are shared, not
 /// copied. The index that pandas stores as `__index_level_0__` is left out.
@@ -34,7 +34,7 @@ pub fn from_arrow(
             _ => Err(format!("is not {data_type} in every batch, as the schema says")),
         };
         let column_type = column_type(data_type)?;
-        Ok(concat(in_order(batches.par_iter().map(piece))?, column_type))
+        Ok(join::columns(in_order(batches.par_iter().map(piece))?, column_type))
     };
     let named = kept(&names, columns).into_par_iter().map(|position| {
         let column = names[position].clone();
@@ -69,22 +69,10 @@ fn unsupported(data_type: &DataType) -> String {
     format!("has the {kind} {data_type}, which is not a number, a time or text")
 }
 
-/// Joins converted arrays into a column of the given type. Pieces of a text column that are not
-/// text must be wholly missing.
-pub(crate) fn concat(pieces: Vec<Column<'static>>, column_type: ColumnType) -> Column<'static> {
-    if !matches!(column_type, ColumnType::Text(_)) {
-        return chunked::concat(pieces, column_type);
-    }
-    let mut texts = Dictionary::default();
-    for piece in &pieces {
-        let levels = match piece.column_type() {
-            ColumnType::Text(levels) => &levels[..],
-            _ => &[],
-        };
-        let codes = piece.to_vec().into_iter().map(|c| if c.is_nan() { MISSING } else { c as u32 });
-        texts.extend(levels.iter().map(|level| Some(level.into())), codes);
-    }
-    texts.into_column()
+/// Whether a column of this type shares the array's buffer.
+pub(crate) fn is_lent(data_type: &DataType) -> bool {
+    data_type.is_integer()
+        || matches!(data_type, DataType::Boolean | DataType::Float32 | DataType::Float64)
 }
 
 /// One array as a column, or why it cannot be one.

@@ -21,6 +21,22 @@ pub(crate) fn concat(mut pieces: Vec<Column<'static>>, column_type: ColumnType) 
     Column::new(Chunked { pieces, starts }).with_type(column_type)
 }
 
+/// The same numbers in the narrowest storage that holds them exactly. The caller sets the type.
+pub(crate) fn narrow(values: Vec<f64>) -> Column<'static> {
+    fn fits(values: &[f64], narrowed: impl Fn(f64) -> f64) -> bool {
+        // Whole blocks are tested at once, which vectorises.
+        let same = |all, &value: &f64| all & (narrowed(value).to_bits() == value.to_bits());
+        values.chunks(64).all(|block| block.iter().fold(true, same))
+    }
+    if !fits(&values, |value| f64::from(value as f32)) {
+        Column::new(values)
+    } else if fits(&values, |value| f64::from(value as u8)) {
+        Column::new(values.iter().map(|&value| value as u8).collect::<Vec<_>>())
+    } else {
+        Column::new(values.iter().map(|&value| value as f32).collect::<Vec<_>>())
+    }
+}
+
 impl Chunked {
     fn piece_of(&self, row: usize) -> usize {
         self.starts.partition_point(|&start| start <= row) - 1

@@ -8,6 +8,9 @@ use indexmap::IndexSet;
 /// The code of a row that has no text.
 pub(crate) const MISSING: u32 = u32::MAX;
 
+/// About what a level costs beside its text, in the dictionaries that it passes through.
+pub(crate) const LEVEL_BYTES: usize = 176;
+
 #[derive(Default)]
 pub(crate) struct Dictionary<'t> {
     /// In order of first appearance.
@@ -31,6 +34,17 @@ impl<'t> Dictionary<'t> {
         let own: Vec<u32> = levels.map(|level| self.intern(level)).collect();
         let recode = |code: u32| own.get(code as usize).copied().unwrap_or(MISSING);
         self.codes.extend(codes.into_iter().map(recode));
+    }
+
+    /// How many rows have each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        self.codes.iter().filter(|&&code| code != MISSING).for_each(|&c| counts[c as usize] += 1);
+        counts
+    }
+
+    pub fn first_row(&self, level: usize) -> usize {
+        self.codes.iter().position(|&code| code as usize == level).unwrap_or(0)
     }
 
     pub fn into_column(self) -> Column<'static> {

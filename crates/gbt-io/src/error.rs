@@ -76,6 +76,12 @@ impl Error {
         Self::File { path: path.to_owned(), problem: problem.into() }
     }
 
+    pub(crate) fn mixed_formats(format: &str, with: &Path, without: &Path) -> Self {
+        let with = with.display();
+        let rule = "the files of a folder must have one format";
+        Self::file(without, format!("it is not {format}, but {with} is; {rule}"))
+    }
+
     pub(crate) fn line(path: &Path, line: usize, problem: impl Into<String>) -> Self {
         Self::Line { path: path.to_owned(), line, problem: problem.into() }
     }

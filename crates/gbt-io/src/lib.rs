@@ -1,4 +1,4 @@
-//! Reads CSV, TSV, LIBSVM and Parquet files, and Arrow record batches, into [`Table`]s.
+//! Reads CSV, TSV, LIBSVM, Parquet and Arrow data into [`Table`]s, whole or as a [`Stream`].
 //!
 //! A file gives the table that its author meant or, where that is in doubt, an [`Error`] that
 //! names the place and the option that settles it. The crate's README has the rules. Work runs on
@@ -17,18 +17,21 @@
 mod arrow;
 mod cell;
 mod chunked;
+mod columnar;
 mod csv;
 mod dictionary;
 mod error;
+mod handle;
 mod header;
+mod join;
 mod libsvm;
 mod lines;
 mod options;
 mod origin;
-mod parquet;
 mod source;
-
-use std::path::Path;
+mod stream;
+mod text;
+mod window;
 
 use gbt_table::{Column, Table};
 use rayon::prelude::*;
@@ -39,7 +42,8 @@ pub use crate::error::Error;
 pub use crate::lines::MAX_LINE_BYTES;
 pub use crate::options::{Columns, DateOrder, EmptyRows, Format, ReadOptions};
 pub use crate::origin::Origin;
-use crate::source::Source;
+pub use crate::source::display_name;
+pub use crate::stream::{Next, Stream, estimated_bytes, read};
 
 /// What a file, or a folder of files, holds.
 #[derive(Clone, Debug)]
@@ -56,48 +60,6 @@ pub struct Frame {
     pub header: Vec<String>,
     /// Where each row came from.
     pub origin: Origin,
-}
-
-/// Reads a file, a folder of files with the same columns, or standard input if `path` is `-`.
-///
-/// # Errors
-///
-/// Fails if the data cannot be read, is damaged or over a limit, or could mean two things.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Frame, Error> {
-    options.check()?;
-    let sources = Source::load_all(path)?;
-    let is_parquet = |source: &Source| source.is_parquet(options.format);
-    if all_or_none(&sources, is_parquet, |source| &source.path, "Parquet")? {
-        return parquet::read(&sources, &options.columns);
-    }
-    let texts = in_order(sources.par_iter().map(|source| source.decode(options)))?;
-    let is_libsvm = |text: &source::Text<'_>| {
-        options.format.map_or_else(|| libsvm::recognise(text), |f| f == Format::Libsvm)
-    };
-    if all_or_none(&texts, is_libsvm, |text| text.path, "LIBSVM")? {
-        libsvm::read(&texts)
-    } else {
-        csv::read(&texts, options)
-    }
-}
-
-/// Whether every file is in the named format. It is an error if only some are.
-fn all_or_none<T>(
-    files: &[T],
-    has_format: impl Fn(&T) -> bool,
-    path: impl Fn(&T) -> &Path,
-    format: &str,
-) -> Result<bool, Error> {
-    match files.iter().partition::<Vec<_>, _>(|file| has_format(file)) {
-        (with, without) if !with.is_empty() && !without.is_empty() => {
-            let other = path(with[0]).display();
-            let problem = format!(
-                "it is not {format}, but {other} is; the files of a folder must have one format"
-            );
-            Err(Error::file(path(without[0]), problem))
-        }
-        (with, _) => Ok(!with.is_empty()),
-    }
 }
 
 /// Collects parallel results. The error is the first in order, whichever thread was quickest.

@@ -5,7 +5,7 @@ use std::ops::Range;
 /// The longest line, or CSV record, that is read: 64 MiB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// How much text one task parses. It is fixed, so that threads cannot change the result.
+/// The most text that one task parses, unless the rows are very wide.
 pub(crate) const CHUNK_BYTES: usize = 1 << 20;
 
 pub(crate) fn too_long() -> String {
@@ -45,11 +45,11 @@ pub(crate) fn count_ends(text: &str) -> usize {
     split(text).count() - usize::from(!text.is_empty() && !text.ends_with(['\n', '\r']))
 }
 
-/// Cuts `text`, from `start` on, into runs of whole lines of about `size` bytes.
-pub(crate) fn chunks(text: &str, mut start: usize, size: usize) -> Vec<Range<usize>> {
-    let (text, mut chunks) = (text.as_bytes(), Vec::new());
-    while start < text.len() {
-        let next = after(text, end(text, text.len().min(start + size)));
+/// Cuts the lines of `text` that start before `reach` into runs of about `size` bytes.
+pub(crate) fn chunks(text: &str, reach: usize, size: usize) -> Vec<Range<usize>> {
+    let (text, mut start, mut chunks) = (text.as_bytes(), 0, Vec::new());
+    while start < reach {
+        let next = after(text, end(text, (reach - 1).min(start + size)));
         chunks.push(start..next);
         start = next;
     }

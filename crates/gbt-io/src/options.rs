@@ -90,6 +90,8 @@ pub enum Format {
     Libsvm,
     /// Apache Parquet.
     Parquet,
+    /// Arrow IPC, as a file (Feather) or as a stream.
+    Arrow,
 }
 
 impl FromStr for Format {
@@ -100,7 +102,8 @@ impl FromStr for Format {
             "csv" | "tsv" => Ok(Self::Csv),
             "libsvm" => Ok(Self::Libsvm),
             "parquet" => Ok(Self::Parquet),
-            _ => Err(invalid("--format", name, "csv, tsv, libsvm or parquet")),
+            "arrow" | "feather" => Ok(Self::Arrow),
+            _ => Err(invalid("--format", name, "csv, tsv, libsvm, parquet or arrow")),
         }
     }
 }

@@ -11,6 +11,10 @@ pub(crate) struct RowLines {
 }
 
 impl RowLines {
+    pub fn len(&self) -> usize {
+        self.rows
+    }
+
     /// Adds `rows` rows on consecutive lines from `line` on.
     pub fn push(&mut self, line: usize, rows: usize) {
         if self.jumps.last().is_none_or(|&(row, from)| from + (self.rows - row) != line) {
@@ -49,9 +53,18 @@ impl Origin {
         self.files.push((path.to_owned(), lines));
     }
 
-    /// The number of rows in each file.
-    pub(crate) fn file_rows(&self) -> impl Iterator<Item = usize> {
-        self.files.iter().map(|(_, lines)| lines.rows)
+    pub(crate) fn append(&mut self, later: &Self) {
+        self.files.extend_from_slice(&later.files);
+    }
+
+    /// Each file, and how many of the rows it gave.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Path, usize)> {
+        self.files.iter().map(|(path, lines)| (&**path, lines.rows))
+    }
+
+    /// The number of rows, which a table with no columns cannot tell.
+    pub fn rows(&self) -> usize {
+        self.files().map(|(_, rows)| rows).sum()
     }
 
     /// The place of a table's row, counted from 0, for a message: `train.csv, line 14` or
@@ -61,6 +74,16 @@ impl Origin {
             Some((path, line)) => format!("{}, {} {line}", path.display(), self.unit),
             None => format!("row {row}, past the end of the data"),
         }
+    }
+
+    /// The origin of one row that exists.
+    pub(crate) fn only(&self, row: usize) -> Self {
+        let (mut only, mut lines) = (Self::new(self.unit), RowLines::default());
+        if let Some((path, line)) = self.find(row) {
+            lines.push(line, 1);
+            only.push(path, lines);
+        }
+        only
     }
 
     /// An error about the line of a row that exists.

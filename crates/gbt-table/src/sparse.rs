@@ -66,6 +66,11 @@ impl<'a> SparseRows<'a> {
         self.values.column_type()
     }
 
+    /// The values of the entries, row after row.
+    pub fn values(&self) -> &Column<'a> {
+        &self.values
+    }
+
     /// The columns of the entries of `rows`, ascending within each row.
     pub fn columns(&self, rows: Range<usize>) -> &[u32] {
         &self.columns[self.offsets[rows.start]..self.offsets[rows.end]]

@@ -1,7 +1,5 @@
 //! Numbers with either decimal mark, and with thousands separators.
 
-use gbt_table::ColumnType;
-
 /// A decimal mark. The other one can then separate thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -85,25 +83,26 @@ pub(crate) enum Clue {
 
 impl Clue {
     pub fn of(number: &str) -> Option<Self> {
+        Self::given(number, |mark| mark.parse(number).is_some())
+    }
+
+    /// The same, for a caller that knows under which marks the number `fits`.
+    pub fn given(number: &str, fits: impl Fn(Mark) -> bool) -> Option<Self> {
         let written = match number.bytes().find(|byte| matches!(byte, b'.' | b','))? {
             b'.' => Mark::Point,
             _ => Mark::Comma,
         };
-        match (written.parse(number), written.other().parse(number)) {
-            (Some(_), Some(_)) => Some(Self::Doubts(written)),
-            (Some(_), None) => Some(Self::Proves(written)),
-            (None, Some(_)) => Some(Self::Proves(written.other())),
-            (None, None) => None,
+        match (fits(written), fits(written.other())) {
+            (true, true) => Some(Self::Doubts(written)),
+            (true, false) => Some(Self::Proves(written)),
+            (false, true) => Some(Self::Proves(written.other())),
+            (false, false) => None,
         }
     }
 }
 
-/// Integer if every number is whole. The spelling does not count, since programs write 12 as 12.0.
-pub(crate) fn number_type(values: &[f64]) -> ColumnType {
-    if values.iter().copied().all(is_whole) { ColumnType::Integer } else { ColumnType::Float }
-}
-
-/// Whether a column of integers can hold this value.
+/// Whether a column of integers can hold this value. The spelling does not count, since programs
+/// write 12 as 12.0.
 #[inline]
 pub(crate) fn is_whole(value: f64) -> bool {
     value as i64 as f64 == value || value.is_nan()

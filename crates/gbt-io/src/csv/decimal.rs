@@ -1,20 +1,26 @@
 //! Settles the decimal mark, once for all columns and files.
 
-use super::Refusal;
+use std::collections::HashSet;
+
+use super::evidence::{Evidence, Fact, Spot};
+use super::typing::Subject;
+use crate::Error;
 use crate::cell::{Clue, Mark};
 use crate::error::quote;
 
 /// The first cell that gave each clue, with its row.
 #[derive(Default)]
 pub(super) struct Clues {
-    found: Vec<(Clue, usize, String)>,
+    pub found: Vec<(Clue, usize, String)>,
     proven: bool,
 }
 
 impl Clues {
     /// Notes a number. `row` is asked for only if the clue is new.
     pub fn note(&mut self, cell: &str, row: impl FnOnce() -> usize) {
-        if let Some(clue) = Clue::of(cell).filter(|&clue| self.find(clue).is_none()) {
+        if let Some(clue) =
+            Clue::of(cell).filter(|&clue| self.found.iter().all(|old| old.0 != clue))
+        {
             self.proven |= matches!(clue, Clue::Proves(_));
             self.found.push((clue, row(), cell.to_owned()));
         }
@@ -44,33 +50,26 @@ impl Clues {
             self.note(&cell, || first_row + row);
         }
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.found.is_empty()
-    }
-
-    fn find(&self, wanted: Clue) -> Option<(usize, &str)> {
-        self.found.iter().find(|found| found.0 == wanted).map(|(_, row, cell)| (*row, &**cell))
-    }
 }
 
-/// The mark that the clues of all columns agree on. Fails with the column of a cell in doubt.
+/// The mark that the clues of all the columns of numbers agree on.
 pub(super) fn settle(
-    columns: &[(&str, Option<&Clues>)],
-    delimiters: &[u8],
-) -> Result<Mark, (usize, Refusal)> {
+    columns: &[(Subject<'_>, &Evidence)],
+    delimiters: &HashSet<u8>,
+) -> Result<Mark, Error> {
     use {Clue::*, Mark::*};
     let find = |clue| {
-        let mut columns = columns.iter().enumerate();
-        columns.find_map(|(column, (_, clues))| Some((column, (*clues)?.find(clue)?)))
+        let mut columns = columns.iter();
+        columns
+            .find_map(|(subject, evidence)| Some((*subject, evidence.first([Fact::Clue(clue)])?)))
     };
-    let refuse = |(column, (row, value)): (usize, (usize, &str)), problem: &str| {
+    let refuse = |(subject, spot): (Subject<'_>, &Spot), problem: &str| {
         let problem = format!("{problem}; name the decimal mark with --decimal . or --decimal ,");
-        Err((column, Refusal { row, value: value.to_owned(), problem }))
+        Err(subject.refuse(spot, problem))
     };
     let (mark, doubt) = match (find(Proves(Point)), find(Proves(Comma))) {
-        (Some((column, (_, point))), Some(comma)) => {
-            let (point, column) = (quote(point), quote(columns[column].0));
+        (Some((column, point)), Some(comma)) => {
+            let (point, column) = (quote(&point.cell), quote(column.name));
             let problem =
                 format!("needs a decimal comma, but {point} in column {column} needs a point");
             return refuse(comma, &problem);

@@ -1,12 +1,12 @@
 //! Finds a CSV file's delimiter and header from its first records.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::records::{Cells, Malformed, NO_DELIMITER, Records, extent};
 use crate::cell::{Class, is_missing};
 use crate::error::quote;
 use crate::header::Header;
-use crate::source::Text;
+use crate::text::Text;
 use crate::{EmptyRows, Error, ReadOptions, lines};
 
 /// Where two fit equally well, the later wins: it is the less likely to be part of a cell.
@@ -34,9 +34,8 @@ impl Record<'_> {
 }
 
 /// How one file is laid out.
-pub(super) struct Layout<'t> {
-    pub path: &'t Path,
-    pub text: &'t str,
+pub(super) struct Layout {
+    pub path: PathBuf,
     pub delimiter: u8,
     /// The header's cells, with a name made up for each empty one.
     pub names: Vec<String>,
@@ -45,63 +44,78 @@ pub(super) struct Layout<'t> {
     /// How many cells a row must have: the unnamed columns at the end are optional.
     pub required: usize,
     pub header_line: usize,
-    /// The byte and the line at which the rows start.
-    pub body: (usize, usize),
-    /// The byte after the last cell that is not empty.
-    pub filled_end: usize,
     pub empty_rows: EmptyRows,
-    /// The first rows.
-    pub sample: Vec<Cells<'t>>,
 }
 
-impl<'t> Layout<'t> {
-    pub fn find(file: &'t Text<'_>, options: &ReadOptions) -> Result<Self, Error> {
-        let (path, text) = (file.path, &*file.content);
-        let (declared, start) = declared_delimiter(text);
-        let sample = |delimiter| Sample::read(text, start, delimiter);
-        let best =
-            || DELIMITERS.map(sample).into_iter().filter(Sample::splits).max_by_key(Sample::merit);
-        let Sample { delimiter, mut records, header, malformed } =
-            match options.delimiter.or(declared) {
-                Some(delimiter) => sample(delimiter),
-                None => best().unwrap_or_else(|| sample(NO_DELIMITER)),
-            };
+/// A file's first rows.
+pub(super) struct Rows {
+    pub cells: Vec<Vec<String>>,
+    /// The length of their text.
+    pub bytes: usize,
+}
+
+impl Layout {
+    /// Moves `file` on to its first row.
+    pub fn find(file: &mut Text, options: &ReadOptions) -> Result<(Self, Rows), Error> {
+        let (layout, rows, (bytes, line)) = loop {
+            let (declared, start) = declared_delimiter(file.lines());
+            let given = options.delimiter.or(declared);
+            let delimiters = if given.is_some() { given.as_slice() } else { &DELIMITERS };
+            let sample = |&delimiter: &u8| Sample::read(file.lines(), start, delimiter);
+            let samples: Vec<_> = delimiters.iter().map(sample).collect();
+            let mut ran_out = samples.iter().any(|sample| sample.ran_out);
+            let samples = samples.into_iter().filter(|sample| given.is_some() || sample.splits());
+            let best = samples.max_by_key(Sample::merit).unwrap_or_else(|| sample(&NO_DELIMITER));
+            ran_out |= best.ran_out;
+            if file.is_whole() || !ran_out {
+                break Self::of(file.path().to_owned(), best, options)?;
+            }
+            file.fill(2 * file.lines().len())?;
+        };
+        file.consume(bytes, line - 1);
+        Ok((layout, rows))
+    }
+
+    /// Also gives the byte and the line at which the rows start.
+    fn of(
+        path: PathBuf,
+        sample: Sample<'_>,
+        options: &ReadOptions,
+    ) -> Result<(Self, Rows, (usize, usize)), Error> {
+        let Sample { delimiter, mut records, header, malformed, .. } = sample;
         if records.is_empty() {
             return Err(match malformed {
-                Some(Malformed { line, problem }) => Error::line(path, line, problem),
-                None => Error::file(path, "it is empty"),
+                Some(Malformed { line, problem }) => Error::line(&path, line, problem),
+                None => Error::file(&path, "it is empty"),
             });
         }
         let rows = records.split_off(header + 1);
         let header = &records[header];
         // Numbers are names if a model has them all as names.
         if !header.filled().all(|name| options.kinds.contains_key(name)) {
-            check_header(header, &rows).map_err(|bad| Error::line(path, bad.line, bad.problem))?;
+            check_header(header, &rows).map_err(|bad| Error::line(&path, bad.line, bad.problem))?;
         }
-        let is_blank = |c: char| c.is_whitespace() || c == '"' || c == char::from(delimiter);
         let columns = 0..header.cells.len();
         let name = |column: usize| match header.cell(column) {
             "" => format!("column_{}", column + 1),
             name => name.to_owned(),
         };
-        Ok(Self {
+        let layout = Self {
             path,
-            // In a file of one column, only the empty lines before the last row are rows.
-            text: &text[..text.trim_end_matches(['\n', '\r', ' ']).len().max(header.next.0)],
             delimiter,
             names: columns.clone().map(name).collect(),
             unnamed: columns.filter(|&column| header.cell(column).is_empty()).collect(),
             required: extent(&header.cells),
             header_line: header.line,
-            filled_end: text.trim_end_matches(is_blank).len(),
             empty_rows: options.empty_rows.unwrap_or(EmptyRows::Skip),
-            body: header.next,
-            sample: rows.into_iter().map(|row| row.cells).collect(),
-        })
+        };
+        let bytes = rows.last().map_or(0, |last| last.next.0 - header.next.0);
+        let owned = |row: Record<'_>| row.cells.into_iter().map(String::from).collect();
+        Ok((layout, Rows { cells: rows.into_iter().map(owned).collect(), bytes }, header.next))
     }
 
     pub fn header(&self) -> Header<'_> {
-        Header { path: self.path, names: &self.names }
+        Header { path: &self.path, names: &self.names }
     }
 }
 
@@ -122,6 +136,8 @@ struct Sample<'t> {
     header: usize,
     /// Why the sample ends early.
     malformed: Option<Malformed>,
+    /// Whether more text could change it.
+    ran_out: bool,
 }
 
 impl<'t> Sample<'t> {
@@ -145,7 +161,8 @@ impl<'t> Sample<'t> {
             }
             follows_blank = blank;
         }
-        Self { delimiter, header: below_title(&records).unwrap_or(0), records, malformed }
+        let ran_out = reader.ran_out || reader.position >= text.len();
+        Self { delimiter, header: below_title(&records).unwrap_or(0), records, malformed, ran_out }
     }
 
     /// Whether the header has more than one cell, or has too many or a bad one to tell.

@@ -1,196 +1,202 @@
 //! Delimited text with a header row.
 //!
-//! [`layout`] finds each file's delimiter and header, [`scan`] reads its rows into [`piece`]s,
-//! [`decimal`] settles the decimal mark, and [`typing`] decides what each column of text holds.
+//! [`layout`] finds each file's delimiter and header, and [`scan`] reads a window's rows into
+//! [`piece`]s. A [`survey`] gathers [`evidence`] from the pieces and judges it: [`decimal`] settles
+//! the decimal mark, and [`typing`] what each column holds. Then [`convert`] makes the columns.
 
+mod convert;
 mod decimal;
+mod evidence;
 mod layout;
 mod piece;
 mod records;
 mod scan;
+mod survey;
 mod typing;
 
-use gbt_table::{Column, ColumnType, Table};
+use std::sync::Arc;
+
+use gbt_table::Table;
 use rayon::prelude::*;
 
-use self::decimal::Clues;
 use self::layout::Layout;
-use self::piece::{Joined, Plan};
+use self::piece::Joined;
 pub use self::records::MAX_CSV_COLUMNS;
-use self::typing::Typed;
-use crate::cell::Mark;
-use crate::source::Text;
+use self::scan::{File, Progress};
+use self::survey::{Judgement, Survey, Verdict};
+use crate::source::Source;
+use crate::stream::{self, Step, Widening};
+use crate::text::Text;
+use crate::window::Window;
 use crate::{Error, Frame, Origin, ReadOptions, in_order};
 
-/// A cell that stops the reading, before its column and file are attached.
-struct Refusal {
-    row: usize,
-    value: String,
-    problem: String,
-}
-
-/// A column that waits for the decimal mark.
-enum Pending<'a, 't> {
-    Plain {
-        plan: Plan,
-        column: Column<'static>,
-        clues: Clues,
-    },
-    Text(Typed<'a, 't>),
-    /// It must be read again, as text.
-    Unfit,
-}
-
-pub(crate) fn read(texts: &[Text<'_>], options: &ReadOptions) -> Result<Frame, Error> {
-    let layouts = in_order(texts.par_iter().map(|text| Layout::find(text, options)))?;
-    let first = &layouts[0];
-    let kept = options.columns.positions(&first.names);
-    let positions = in_order(layouts.par_iter().map(|l| l.header().align(first.header(), &kept)))?;
-    let names = kept.iter().map(|&position| first.names[position].as_str()).collect();
-    let reader = Reader { layouts: &layouts, positions, names, options };
-    let (columns, origin) = reader.read_columns()?;
-
-    let (mut named, mut header) = (Vec::new(), Vec::new());
-    let mut columns = kept.into_iter().zip(columns).peekable();
-    for (position, name) in first.names.iter().enumerate() {
-        if let Some((_, column)) = columns.next_if(|column| column.0 == position) {
-            // `Unnamed: 0` is what pandas calls its index once it has read it back.
-            let unnamed = first.unnamed.binary_search(&position).is_ok() || name == "Unnamed: 0";
-            let is_filler = || is_empty(&column) || (position == 0 && is_index(&column, &origin));
-            if unnamed && !options.kinds.contains_key(name) && is_filler() {
-                continue;
-            }
-            named.push((name, column));
-        }
-        header.push(name.clone());
-    }
-    Ok(Frame {
-        table: Table::from_named_columns(named)?,
-        labels: None,
-        queries: None,
-        header,
-        dictionaries: Default::default(),
-        origin,
-    })
-}
-
-fn is_empty(column: &Column<'_>) -> bool {
-    (0..column.len()).all(|row| column.text(row).is_none())
-}
-
-/// Whether a column numbers each file's rows, as pandas and R do. Filtering and shuffling keep the
-/// numbers distinct, but not in order.
-fn is_index(column: &Column<'_>, origin: &Origin) -> bool {
-    let mut start = 0;
-    *column.column_type() == ColumnType::Integer
-        && origin.file_rows().all(|rows| {
-            let mut numbers = vec![0.0; rows];
-            column.values().read(start, &mut numbers);
-            start += rows;
-            numbers.par_sort_unstable_by(f64::total_cmp);
-            numbers.iter().all(|&number| number >= 0.0) && numbers.is_sorted_by(|a, b| a < b)
-        })
-}
-
 /// Reads the kept columns, which it knows by their order among themselves.
-struct Reader<'a, 't> {
-    layouts: &'a [Layout<'t>],
-    /// For each file, where each column is.
-    positions: Vec<Vec<usize>>,
-    names: Vec<&'a str>,
-    options: &'a ReadOptions,
+pub(crate) struct Reader {
+    window: Window<File>,
+    survey: Survey,
+    /// How the rows so far read.
+    verdict: Option<Verdict>,
+    /// Whether the verdict rests on all the rows.
+    is_settled: bool,
+    is_first_window: bool,
+    widening: Widening,
+    /// The memory that the first rows take in a table, for each byte of their text.
+    growth: f64,
 }
 
-impl<'a, 't> Reader<'a, 't> {
-    fn read_columns(&self) -> Result<(Vec<Column<'static>>, Origin), Error> {
-        let given_mark = self.options.mark()?;
-        let plans = (0..self.names.len()).into_par_iter().map(|column| {
-            let position = self.positions[0][column];
-            let sample = self.layouts[0].sample.iter().filter_map(|row| row.get(position));
-            let kind = self.options.kinds.get(self.names[column]);
-            (column, Plan::choose(kind, given_mark, sample.map(|cell| &**cell)))
-        });
-        let (mut columns, origin) = self.pass(&plans.collect::<Vec<_>>())?;
-        self.read_as_text(&mut columns, |column| matches!(column, Pending::Unfit))?;
+/// Some columns of a window.
+struct Parsed<'t> {
+    columns: Vec<Joined<'t>>,
+    origin: Origin,
+    progress: Vec<Progress>,
+    memory: usize,
+}
 
-        let mark = given_mark.map_or_else(|| self.settle_mark(&columns, &origin), Ok)?;
-        self.read_as_text(&mut columns, |column| {
-            matches!(column, Pending::Plain { plan, clues, .. }
-                if *plan == Plan::Numbers(mark.other()) && !clues.is_empty())
-        })?;
-        let columns = columns.into_par_iter().enumerate().map(|(index, column)| match column {
-            Pending::Plain { column, .. } => Ok(column),
-            Pending::Text(typed) => typed
-                .into_column(mark, self.options.date_order)
-                .map_err(|refusal| self.error(index, refusal, &origin)),
-            Pending::Unfit => unreachable!("every cell fits a text column"),
-        });
-        Ok((in_order(columns)?, origin))
+impl Reader {
+    pub fn new(
+        sources: &[Arc<Source>],
+        mut first: Text,
+        options: &ReadOptions,
+        budget: usize,
+        widening: Widening,
+    ) -> Result<Self, Error> {
+        let (layout, sample) = Layout::find(&mut first, options)?;
+        let (survey, growth) = Survey::new(layout, &sample, options)?;
+        let window = Window::new(sources, false, budget, growth);
+        let (is_settled, is_first_window) = (false, true);
+        Ok(Self { window, survey, verdict: None, is_settled, is_first_window, widening, growth })
     }
 
-    /// Reads the listed columns of every file, each by its plan.
-    fn pass(&self, plans: &[(usize, Plan)]) -> Result<(Vec<Pending<'a, 't>>, Origin), Error> {
-        let files = self.layouts.par_iter().zip(&self.positions).map(|(layout, positions)| {
-            let columns: Vec<_> = plans.iter().map(|&(at, plan)| (positions[at], plan)).collect();
-            scan::scan(layout, &columns)
-        });
-        let mut origin = Origin::new("line");
-        let mut pieces: Vec<_> = plans.iter().map(|_| Vec::new()).collect();
-        for (layout, (columns, rows)) in self.layouts.iter().zip(in_order(files)?) {
-            origin.push(layout.path, rows);
-            pieces.iter_mut().zip(columns).for_each(|(all, more)| all.extend(more));
+    fn fill(&mut self) -> Result<bool, Error> {
+        let options = self.survey.options.clone();
+        self.window.fill(&options, |text| self.survey.admit(Layout::find(text, &options)?.0))
+    }
+
+    fn advance(&mut self, progress: Vec<Progress>, memory: usize) {
+        self.window.advance(progress.iter().map(|made| (made.bytes, made.lines)), memory);
+        for (part, progress) in self.window.parts.iter_mut().zip(progress) {
+            part.state.gap = progress.gap;
         }
-        let columns = pieces.into_par_iter().zip(plans).map(|(pieces, &(index, plan))| {
-            let pending = self.pending(index, Joined::new(plan, pieces));
-            pending.map_err(|refusal| self.error(index, refusal, &origin))
-        });
-        Ok((in_order(columns)?, origin))
     }
 
-    fn pending(&self, index: usize, joined: Joined<'t>) -> Result<Pending<'a, 't>, Refusal> {
-        Ok(match joined {
-            Joined::Plain { plan, column, clues } => Pending::Plain { plan, column, clues },
-            Joined::Unfit => Pending::Unfit,
-            Joined::Text(texts) => {
-                let name = self.names[index];
-                let typed = Typed::new(name, self.options.kinds.get(name), texts)?;
-                if self.positions[0][index] == 0 {
-                    typed.check_totals()?;
-                }
-                Pending::Text(typed)
-            }
-        })
-    }
-
-    fn read_as_text(
-        &self,
-        columns: &mut [Pending<'a, 't>],
-        is_wanted: impl Fn(&Pending<'a, 't>) -> bool,
-    ) -> Result<(), Error> {
-        let wanted = (0..columns.len()).filter(|&index| is_wanted(&columns[index]));
-        let plans: Vec<_> = wanted.map(|index| (index, Plan::Text)).collect();
-        if !plans.is_empty() {
-            for (&(index, _), column) in plans.iter().zip(self.pass(&plans)?.0) {
-                columns[index] = column;
-            }
+    /// Adds the listed columns of the remaining rows to the survey.
+    fn survey_rest(&mut self, columns: &[usize]) -> Result<(), Error> {
+        while self.fill()? {
+            let parsed = parse(&self.window, &self.survey, columns)?;
+            self.survey.add(columns, &parsed.columns, &parsed.origin);
+            let Parsed { progress, memory, .. } = parsed;
+            self.advance(progress, memory);
         }
         Ok(())
     }
+}
 
-    fn settle_mark(&self, columns: &[Pending<'a, 't>], origin: &Origin) -> Result<Mark, Error> {
-        let clues = columns.iter().map(|column| match column {
-            Pending::Plain { clues, .. } => Some(clues),
-            Pending::Text(typed) => Some(&typed.clues),
-            Pending::Unfit => None,
+impl stream::Reader for Reader {
+    fn step(&mut self) -> Result<Step, Error> {
+        if !self.fill()? {
+            self.is_settled = true;
+            return Ok(Step::End);
+        }
+        let all: Vec<_> = (0..self.survey.width()).collect();
+        let Parsed { mut columns, origin, progress, mut memory } =
+            parse(&self.window, &self.survey, &all)?;
+        if !self.is_settled {
+            self.survey.add(&all, &columns, &origin);
+            let verdict = loop {
+                match self.survey.judge() {
+                    Ok(Judgement::Verdict(verdict)) => break Some(verdict),
+                    Ok(Judgement::Reread(wanted)) if self.is_first_window => {
+                        self.survey.plan_as_text(&wanted);
+                        let again = parse(&self.window, &self.survey, &wanted)?;
+                        self.survey.add(&wanted, &again.columns, &origin);
+                        memory += again.memory;
+                        wanted.iter().zip(again.columns).for_each(|(&at, new)| columns[at] = new);
+                    }
+                    // Later rows may yet explain what these leave in doubt.
+                    _ => break None,
+                }
+            };
+            let earlier = self.verdict.take().filter(|_| !self.is_first_window);
+            self.verdict =
+                verdict.filter(|new| earlier.is_none_or(|old| old.holds_under(new, self.widening)));
+        }
+        self.is_first_window &= origin.rows() == 0;
+        let step = match &self.verdict {
+            Some(verdict) => Step::Batch(frame(&self.survey, verdict, columns, origin)?),
+            None => Step::Unsettled,
+        };
+        self.advance(progress, memory);
+        Ok(step)
+    }
+
+    fn settle(&mut self) -> Result<(), Error> {
+        self.survey_rest(&(0..self.survey.width()).collect::<Vec<_>>())?;
+        loop {
+            match self.survey.judge()? {
+                Judgement::Verdict(verdict) => {
+                    (self.verdict, self.is_settled) = (Some(verdict), true);
+                    return Ok(());
+                }
+                Judgement::Reread(wanted) => {
+                    self.survey.plan_as_text(&wanted);
+                    self.window.rewind();
+                    self.survey_rest(&wanted)?;
+                }
+            }
+        }
+    }
+
+    fn rewind(&mut self) {
+        self.window.rewind();
+        self.is_first_window = true;
+        self.survey.forget();
+    }
+
+    fn table_bytes(&mut self) -> Result<Option<u64>, Error> {
+        Ok(self.window.total_bytes().map(|text| (text as f64 * self.growth) as u64))
+    }
+}
+
+/// Reads the listed columns of the window, each by its plan.
+fn parse<'t>(
+    window: &'t Window<File>,
+    survey: &Survey,
+    wanted: &[usize],
+) -> Result<Parsed<'t>, Error> {
+    let plans: Vec<_> = wanted.iter().map(|&index| (index, survey.plan(index))).collect();
+    let (mut origin, mut progress) = (Origin::new("line"), Vec::new());
+    let mut pieces: Vec<_> = plans.iter().map(|_| Vec::new()).collect();
+    for (part, scanned) in window.parts.iter().zip(window.parse(|part| scan::scan(part, &plans))?) {
+        origin.push(part.text.path(), scanned.rows);
+        progress.push(scanned.progress);
+        pieces.iter_mut().zip(scanned.pieces).for_each(|(all, more)| all.extend(more));
+    }
+    let memory = pieces.iter().flatten().map(piece::Piece::memory).sum();
+    let columns = pieces.into_par_iter().zip(plans).map(|(of, (_, plan))| Joined::new(plan, of));
+    Ok(Parsed { columns: columns.collect(), origin, progress, memory })
+}
+
+fn frame(
+    survey: &Survey,
+    verdict: &Verdict,
+    columns: Vec<Joined<'_>>,
+    origin: Origin,
+) -> Result<Frame, Error> {
+    let kept = columns.into_par_iter().zip(&verdict.readings).enumerate();
+    let named =
+        kept.filter(|(_, (_, reading))| !reading.is_filler).map(|(at, (cells, reading))| {
+            let subject = survey.subject(at);
+            Ok::<_, Error>((
+                subject.name,
+                convert::column(subject, cells, reading, verdict, &origin)?,
+            ))
         });
-        let named: Vec<_> = self.names.iter().copied().zip(clues).collect();
-        let delimiters: Vec<_> = self.layouts.iter().map(|layout| layout.delimiter).collect();
-        decimal::settle(&named, &delimiters)
-            .map_err(|(index, refusal)| self.error(index, refusal, origin))
-    }
-
-    fn error(&self, index: usize, refusal: Refusal, origin: &Origin) -> Error {
-        let Refusal { row, value, problem } = refusal;
-        Error::Cell { place: origin.locate(row), column: self.names[index].into(), value, problem }
-    }
+    Ok(Frame {
+        table: Table::from_named_columns(in_order(named)?)?,
+        labels: None,
+        queries: None,
+        header: survey.header(verdict),
+        dictionaries: Default::default(),
+        origin,
+    })
 }

@@ -5,13 +5,14 @@
 //! not fit its plan is read again as text, and text that is plain numbers gives the same values.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use gbt_table::{Column, ColumnType, Kind};
 
 use super::decimal::Clues;
 use crate::cell::{Date, Mark, is_placeholder, is_whole, short_integer};
 use crate::chunked;
-use crate::dictionary::Dictionary;
+use crate::dictionary::{Dictionary, LEVEL_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Plan {
@@ -49,12 +50,40 @@ impl Plan {
     }
 }
 
+/// What a row of a text column costs: its code twice over, or its code and its number.
+const TEXT_ROW_BYTES: usize = 16;
+
+/// About the memory that a sample's cells take to read. Where most differ, later ones will too.
+pub(super) fn expected_memory<'a>(
+    plan: Plan,
+    cells: impl Iterator<Item = &'a str> + Clone,
+) -> usize {
+    let rows = cells.clone().count();
+    if plan != Plan::Text {
+        return rows * size_of::<f64>();
+    }
+    let levels: HashSet<_> = cells.collect();
+    let new_levels = if levels.len() * 2 > rows { level_memory(levels.into_iter()) } else { 0 };
+    rows * TEXT_ROW_BYTES + new_levels
+}
+
+fn level_memory<'a>(levels: impl Iterator<Item = &'a str>) -> usize {
+    levels.map(|level| LEVEL_BYTES + level.len()).sum()
+}
+
 pub(super) enum Piece<'t> {
     Plain {
         plan: Plan,
         values: Vec<f64>,
         clues: Clues,
         whole: bool,
+    },
+    /// A plain piece that has all its rows.
+    Finished {
+        column: Column<'static>,
+        clues: Clues,
+        is_whole: bool,
+        is_filled: bool,
     },
     Text(Dictionary<'t>),
     /// A cell did not fit the plan.
@@ -92,14 +121,38 @@ impl<'t> Piece<'t> {
                 values.push(value);
             }
             Self::Text(texts) => texts.push(Some(cell.clone())),
-            Self::Unfit => {}
+            Self::Finished { .. } | Self::Unfit => {}
+        }
+    }
+
+    /// Narrows the numbers while they are still in the cache.
+    pub fn finish(&mut self) {
+        if let Self::Plain { values, clues, whole, .. } = self {
+            let (values, clues) = (std::mem::take(values), std::mem::take(clues));
+            let is_filled = values.iter().any(|value| !value.is_nan());
+            let column = chunked::narrow(values);
+            *self = Self::Finished { column, clues, is_whole: *whole, is_filled };
+        }
+    }
+
+    /// About the most that it takes on its way into a batch.
+    pub fn memory(&self) -> usize {
+        match self {
+            Self::Finished { column, .. } if !column.is_empty() => {
+                size_of::<Self>() + column.len() * size_of::<f64>()
+            }
+            Self::Text(texts) => {
+                let levels = texts.levels.iter().map(|level| &**level);
+                texts.codes.len() * TEXT_ROW_BYTES + level_memory(levels)
+            }
+            _ => 0,
         }
     }
 }
 
 /// All the pieces of a column, joined.
 pub(super) enum Joined<'t> {
-    Plain { plan: Plan, column: Column<'static>, clues: Clues },
+    Plain { column: Column<'static>, clues: Clues, is_whole: bool, is_filled: bool },
     Text(Dictionary<'t>),
     Unfit,
 }
@@ -117,23 +170,20 @@ impl<'t> Joined<'t> {
         texts.codes.reserve(sizes.map(|(_, rows)| rows).sum());
         for piece in pieces {
             match piece {
-                Piece::Plain { values, clues, whole, .. } => {
+                Piece::Finished { column, clues, is_whole, is_filled } => {
                     all_clues.append(clues, rows);
-                    rows += values.len();
-                    all_whole &= whole;
-                    any = any || values.iter().any(|value| !value.is_nan());
-                    columns.push(Column::new(values));
+                    rows += column.len();
+                    (all_whole, any) = (all_whole && is_whole, any || is_filled);
+                    columns.push(column);
                 }
                 Piece::Text(piece) => texts.extend(piece.levels.into_iter().map(Some), piece.codes),
-                Piece::Unfit => return Self::Unfit,
+                Piece::Plain { .. } | Piece::Unfit => return Self::Unfit,
             }
         }
-        let column_type = match plan {
-            Plan::Text => return Self::Text(texts),
-            Plan::Dates => ColumnType::Time,
-            Plan::Numbers(_) if all_whole && any => ColumnType::Integer,
-            Plan::Numbers(_) => ColumnType::Float,
-        };
-        Self::Plain { plan, column: chunked::concat(columns, column_type), clues: all_clues }
+        if plan == Plan::Text {
+            return Self::Text(texts);
+        }
+        let column = chunked::concat(columns, ColumnType::Float);
+        Self::Plain { column, clues: all_clues, is_whole: all_whole, is_filled: any }
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Records<'t> {
     pub position: usize,
     /// The line that is read next, counted from 0 where reading began.
     pub line: usize,
+    /// Whether a quoted cell has run to the end of the text, and so may go on beyond it.
+    pub ran_out: bool,
     quoted: csv_core::Reader,
     unquoted: Vec<u8>,
 }
@@ -36,7 +38,7 @@ pub(super) struct Records<'t> {
 impl<'t> Records<'t> {
     pub fn new(text: &'t str, position: usize, delimiter: u8) -> Self {
         let quoted = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self { text, delimiter, position, line: 0, quoted, unquoted: vec![0; 1024] }
+        Self { text, delimiter, position, line: 0, ran_out: false, quoted, unquoted: vec![0; 1024] }
     }
 
     /// Replaces `cells` with the next record.
@@ -119,7 +121,7 @@ impl<'t> Records<'t> {
             (read, written) = (read + taken, written + given);
             match result {
                 ReadFieldResult::Field { .. } => break read -= 1,
-                _ if read == input.len() => break,
+                _ if read == input.len() => break self.ran_out = read < MAX_LINE_BYTES,
                 _ => self.unquoted.resize(self.unquoted.len() * 2, 0),
             }
         }

@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use arrow_array::types::{Int8Type, Int32Type};
 use arrow_array::*;
+use arrow_ipc::CompressionType;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use gbt_io::{Columns, ReadOptions, from_arrow};
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
@@ -14,11 +16,24 @@ fn batch(array: impl Array + 'static) -> RecordBatch {
 }
 
 /// A Parquet file with two rows to a group.
-fn parquet(batch: &RecordBatch) -> Vec<u8> {
+pub fn parquet(batch: &RecordBatch) -> Vec<u8> {
     let properties = WriterProperties::builder().set_max_row_group_row_count(Some(2)).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties)).unwrap();
     writer.write(batch).unwrap();
     writer.into_inner().unwrap()
+}
+
+/// An Arrow IPC file and an Arrow IPC stream.
+fn ipc(batch: &RecordBatch, compression: Option<CompressionType>) -> [Vec<u8>; 2] {
+    let options = IpcWriteOptions::default().try_with_compression(compression).unwrap();
+    let schema = batch.schema();
+    let mut file = FileWriter::try_new_with_options(Vec::new(), &schema, options.clone()).unwrap();
+    let mut stream = StreamWriter::try_new_with_options(Vec::new(), &schema, options).unwrap();
+    for slice in [batch.slice(0, 1), batch.slice(1, batch.num_rows() - 1)] {
+        file.write(&slice).unwrap();
+        stream.write(&slice).unwrap();
+    }
+    [file.into_inner().unwrap(), stream.into_inner().unwrap()]
 }
 
 #[test]
@@ -58,8 +73,12 @@ fn arrow_and_parquet_give_the_same_columns() {
         let expected = [format!("x: {expected}")];
         let slices = [batch.slice(0, 1), batch.slice(1, 0), batch.slice(1, 2)];
         assert_eq!(show(&from_arrow(&batch.schema(), &slices, &Columns::All).unwrap()), expected);
-        let frame = read_as("data", parquet(&batch), &ReadOptions::default()).unwrap();
-        assert_eq!(show(&frame.table), expected);
+        let compressions = [None, Some(CompressionType::LZ4_FRAME), Some(CompressionType::ZSTD)];
+        let files = compressions.into_iter().flat_map(|compression| ipc(&batch, compression));
+        for file in files.chain([parquet(&batch)]) {
+            let frame = read_as("data", file, &ReadOptions::default()).unwrap();
+            assert_eq!(show(&frame.table), expected);
+        }
     }
 }
 
@@ -115,6 +134,23 @@ fn damaged_parquet_is_an_error_or_a_whole_table() {
         match read_as("a.parquet", damaged, &ReadOptions::default()) {
             Ok(frame) => assert!([0, 3].contains(&frame.table.rows()), "byte {at}"),
             Err(message) => assert_mentions(message, &["a.parquet"]),
+        }
+    }
+}
+
+#[test]
+fn damaged_arrow_is_an_error_or_a_table() {
+    let (folder, texts) = (tempfile::tempdir().unwrap(), StringArray::from(vec!["a"; 300]));
+    let (path, batch) = (folder.path().join("a.arrow"), batch(texts));
+    for whole in [None, Some(CompressionType::ZSTD)].into_iter().flat_map(|c| ipc(&batch, c)) {
+        assert_refused("a.arrow", &whole[..whole.len() - 4], &["not a whole Arrow"]);
+        for at in 0..whole.len() {
+            let mut damaged = whole.clone();
+            damaged[at] ^= 0x55;
+            std::fs::write(&path, damaged).unwrap();
+            if let Err(error) = gbt_io::read(&path, &ReadOptions::default()) {
+                assert_mentions(error, &["a.arrow"]);
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ pub fn read_folder(files: &[(&str, &[u8])]) -> Result<Frame, Error> {
     for (name, content) in files {
         std::fs::write(folder.path().join(name), content).unwrap();
     }
-    gbt_io::read(folder.path(), &ReadOptions::default())
+    crate::stream::read_both_ways(folder.path(), &ReadOptions::default())
 }
 
 #[test]

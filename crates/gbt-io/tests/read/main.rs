@@ -6,6 +6,7 @@ mod csv_types;
 mod files;
 mod libsvm;
 mod public_files;
+mod stream;
 
 use gbt_io::{Frame, ReadOptions};
 use gbt_table::{Column, ColumnType};
@@ -16,7 +17,7 @@ fn read_as(name: &str, content: impl AsRef<[u8]>, options: &ReadOptions) -> Resu
     let path = folder.path().join(name);
     std::fs::write(&path, content).unwrap();
     let without_folder = |text: String| text.replace(&*path.to_string_lossy(), name);
-    gbt_io::read(&path, options).map_err(|error| without_folder(error.to_string()))
+    stream::read_both_ways(&path, options).map_err(|error| without_folder(error.to_string()))
 }
 
 /// A column's type and cells on one line, with `_` for missing.

@@ -1,3 +1,4 @@
+mod batches;
 mod categories;
 mod roles;
 mod train;
@@ -9,6 +10,7 @@ use gbt_core::table::{Classes, Kind};
 use gbt_core::{Column, Error, Model, Params, Predict, Table};
 use gbt_io::{Columns, EmptyRows, Frame, ReadOptions};
 
+use self::batches::{Batches, on};
 pub use self::roles::Roles;
 use self::roles::{content, require};
 
@@ -36,7 +38,7 @@ pub enum FileError {
 
 /// How to make data sets of files: which columns are not features, and how to read them.
 ///
-/// A path is a CSV, TSV, LIBSVM or Parquet file, or a folder of them.
+/// A path is a CSV, TSV, LIBSVM, Parquet or Arrow file, or a folder of them.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Files {
@@ -175,6 +177,25 @@ impl Files {
         roles: &Roles,
         threads: Option<usize>,
     ) -> Result<Frame, FileError> {
+        let options = self.options_for(model, roles)?;
+        let frame = on(threads, || gbt_io::read(path, &options))?;
+        check_for(model, path, &frame, roles).map(|()| frame)
+    }
+
+    /// The same in batches, which take about `budget` bytes to read.
+    fn stream_for<'a>(
+        &self,
+        model: &'a Model,
+        path: &'a Path,
+        roles: &Roles,
+        budget: usize,
+        threads: Option<usize>,
+    ) -> Result<Batches<'a>, FileError> {
+        let options = self.options_for(model, roles)?;
+        Ok(Batches::open(path, &options, budget, threads)?.checked_for(model, roles))
+    }
+
+    fn options_for(&self, model: &Model, roles: &Roles) -> Result<ReadOptions, FileError> {
         let schema = &model.header().schema;
         let mut kinds = roles.kinds(&match &model.header().classes {
             Some(Classes::Text(labels)) => Kind::Category(labels.clone().into()),
@@ -185,8 +206,7 @@ impl Files {
             if *schema.kind(at) == Kind::Code { Kind::Number } else { schema.kind(at).clone() }
         };
         let Some(names) = schema.names() else {
-            let frame = self.read(path, kinds, Columns::Except(self.ignore.clone()), threads)?;
-            return categories::check(model.header(), path, &frame, roles).map(|()| frame);
+            return Ok(self.options(kinds, Columns::Except(self.ignore.clone())));
         };
         let is_taken = |&name: &&String| {
             kinds.contains_key(name)
@@ -200,9 +220,11 @@ impl Files {
         }
         kinds.extend(names.iter().enumerate().map(|(at, name)| (name.clone(), kind(at))));
         let columns = Columns::Only(kinds.keys().chain(&roles.time).cloned().collect());
-        let frame = self.read(path, kinds, columns, threads)?;
-        require(path, &frame.header, names)?;
-        categories::check(model.header(), path, &frame, roles).map(|()| frame)
+        Ok(self.options(kinds, columns))
+    }
+
+    fn options(&self, kinds: HashMap<String, Kind>, columns: Columns) -> ReadOptions {
+        ReadOptions { kinds, columns, ..self.read.clone() }
     }
 
     fn read(
@@ -212,8 +234,13 @@ impl Files {
         columns: Columns,
         threads: Option<usize>,
     ) -> Result<Frame, FileError> {
-        let options = ReadOptions { kinds, columns, ..self.read.clone() };
-        Ok(gbt_kernel::with_threads(threads, || gbt_io::read(path, &options))
-            .map_err(Error::from)??)
+        let options = self.options(kinds, columns);
+        on(threads, || gbt_io::read(path, &options))
     }
+}
+
+/// Checks that a frame has what `model` reads.
+fn check_for(model: &Model, path: &Path, frame: &Frame, roles: &Roles) -> Result<(), FileError> {
+    require(path, &frame.header, model.header().schema.names().unwrap_or_default())?;
+    categories::check(model.header(), path, frame, roles)
 }

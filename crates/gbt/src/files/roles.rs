@@ -55,7 +55,10 @@ impl Source<'_> {
 }
 
 pub(super) fn content(path: &Path, problem: impl ToString) -> FileError {
-    FileError::Content { place: path.display().to_string(), problem: problem.to_string() }
+    FileError::Content {
+        place: gbt_io::display_name(path).display().to_string(),
+        problem: problem.to_string(),
+    }
 }
 
 /// Checks that the file has these columns. Its whole header gives better hints than what was read.
