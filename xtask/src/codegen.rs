@@ -3,14 +3,14 @@
 use gbt_core::params::{Kind, SPECS, Spec};
 use xshell::Shell;
 
-use crate::{Result, c_api};
+use crate::{Result, c_api, python_params};
 
-const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
+pub const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
 
 fn files(shell: &Shell) -> Result<[(&'static str, String); 3]> {
     Ok([
         ("docs/parameters.md", reference()),
-        ("crates/gbt-python/python/gbt/_params.py", signature()),
+        ("crates/gbt-python/python/gbt/_params.py", python_params::module()),
         (c_api::HEADER, c_api::header(shell)?),
     ])
 }
@@ -28,7 +28,7 @@ pub fn check(shell: &Shell) -> Result {
     }
 }
 
-fn values(spec: &Spec) -> String {
+pub fn values(spec: &Spec) -> String {
     let kind = match spec.kind {
         Kind::Integer => "whole number".into(),
         Kind::Float => "number".into(),
@@ -61,62 +61,5 @@ fn reference() -> String {
          meanings are XGBoost's where it has them. A value that you set always wins over the preset's.\n\n\
          | Name and aliases | Values | Default | Meaning |\n|---|---|---|---|\n{}",
         SPECS.iter().map(row).collect::<String>()
-    )
-}
-
-fn signature() -> String {
-    let each = |line: &dyn Fn(&Spec) -> String| SPECS.iter().map(line).collect::<String>();
-    let names = each(&|spec| format!("    \"{}\",\n", spec.name));
-    let arguments = each(&|spec| {
-        let kind = match spec.kind {
-            _ if spec.name == "objective" => "str | Objective".into(),
-            _ if spec.name == "eval_metric" => "Metrics".into(),
-            Kind::Boolean => "bool".into(),
-            Kind::Numbers => "float | Sequence[float]".into(),
-            Kind::Map => "str | Sequence[int] | Mapping[Any, float]".into(),
-            Kind::Groups => "str | Sequence[Sequence[str | int]]".into(),
-            Kind::Integer => "int".into(),
-            Kind::Float => "float".into(),
-            Kind::Text => "str".into(),
-            Kind::Choice(names) => format!("Literal{names:?}"),
-            Kind::List => "str | Sequence[str | int]".into(),
-        };
-        format!("        {}: {kind} | None = None,\n", spec.name)
-    });
-    let help = each(&|spec| {
-        let indent = " ".repeat(12);
-        let options =
-            textwrap::Options::new(100).initial_indent(&indent).subsequent_indent(&indent);
-        let text = format!("{} Default: {}.", spec.help(), spec.defaults());
-        format!("        {} : {}\n{}\n", spec.name, values(spec), textwrap::fill(&text, options))
-    });
-    let assignments = each(&|spec| format!("        self.{0} = {0}\n", spec.name));
-    format!(
-        r#"# {NOTICE}
-
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
-
-from gbt import _native
-from gbt._custom import Metrics, Objective
-
-NAMES = (
-{names})
-
-
-class Parameters:
-    def __init__(
-        self,
-        *,
-{arguments}        **aliases: Any,
-    ) -> None:
-        """A parameter left as None gets its value from the preset.
-
-        Parameters
-        ----------
-{help}        """
-{assignments}        _native.check_names(list(aliases))
-        self._aliases = aliases
-"#
     )
 }

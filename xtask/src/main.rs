@@ -2,6 +2,7 @@
 
 mod c_api;
 mod codegen;
+mod python_params;
 mod test;
 
 use std::process::ExitCode;

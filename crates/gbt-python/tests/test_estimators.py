@@ -58,7 +58,7 @@ def test_a_grid_search_clones_and_scores(sample):
 def test_bad_input_names_its_cause(sample):
     x, y = sample
     with pytest.raises(ValueError, match="the nearest is `max_depth`"):
-        gbt.Regressor(max_dept=3)
+        gbt.Regressor(max_dept=3).fit(x, y)
     with pytest.raises(ValueError, match="`max_depth` is `True`"):
         gbt.Regressor(max_depth=True).fit(x, y)
     with pytest.raises(ValueError, match="row 7: the label is missing"):

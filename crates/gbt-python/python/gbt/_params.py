@@ -1,9 +1,12 @@
 # Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from __future__ import annotations
 
-from gbt import _native
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
 from gbt._custom import Metrics, Objective
 
 NAMES = (
@@ -64,6 +67,77 @@ NAMES = (
     "n_jobs",
 )
 
+Keywords = TypedDict(
+    "Keywords",
+    {
+        "preset": "Literal["auto", "xgboost"] | None",
+        "objective": "str | Objective | None",
+        "booster": "Literal["gbtree", "dart", "adaboost", "cascade"] | None",
+        "n_estimators": "int | None",
+        "num_boost_round": "int | None",
+        "learning_rate": "float | None",
+        "eta": "float | None",
+        "max_depth": "int | None",
+        "max_leaves": "int | None",
+        "num_leaves": "int | None",
+        "grow_policy": "Literal["depthwise", "lossguide"] | None",
+        "min_child_weight": "float | None",
+        "min_child_samples": "int | None",
+        "min_data_in_leaf": "int | None",
+        "gamma": "float | None",
+        "min_split_loss": "float | None",
+        "reg_lambda": "float | None",
+        "lambda": "float | None",
+        "reg_alpha": "float | None",
+        "alpha": "float | None",
+        "max_delta_step": "float | None",
+        "subsample": "float | None",
+        "sampling_method": "Literal["uniform", "gradient_based"] | None",
+        "num_parallel_tree": "int | None",
+        "colsample_bytree": "float | None",
+        "colsample_bylevel": "float | None",
+        "colsample_bynode": "float | None",
+        "monotone_constraints": "str | Sequence[int] | Mapping[Any, float] | None",
+        "interaction_constraints": "str | Sequence[Sequence[str | int]] | None",
+        "tree_method": "Literal["hist", "exact", "approx", "approx_local"] | None",
+        "max_bin": "int | None",
+        "sketch_eps": "float | None",
+        "categorical": "str | Sequence[str | int] | None",
+        "max_cat_to_onehot": "int | None",
+        "max_cat_threshold": "int | None",
+        "cat_lambda": "float | None",
+        "min_category_samples": "int | None",
+        "missing": "float | None",
+        "scale_pos_weight": "float | None",
+        "class_weight": "str | Sequence[int] | Mapping[Any, float] | None",
+        "quantile_alpha": "float | Sequence[float] | None",
+        "huber_slope": "float | None",
+        "tweedie_variance_power": "float | None",
+        "aft_loss_distribution": "Literal["normal", "logistic", "extreme"] | None",
+        "aft_loss_distribution_scale": "float | None",
+        "lambdarank_num_pair_per_sample": "int | None",
+        "ndcg_exp_gain": "bool | None",
+        "rate_drop": "float | None",
+        "skip_drop": "float | None",
+        "one_drop": "bool | None",
+        "normalize_type": "Literal["tree", "forest"] | None",
+        "algorithm": "Literal["samme", "real"] | None",
+        "criterion": "Literal["gini", "error"] | None",
+        "loss": "Literal["linear", "square", "exponential"] | None",
+        "stage_detection_rate": "float | None",
+        "stage_false_positive_rate": "float | None",
+        "false_positive_rate": "float | None",
+        "eval_metric": "Metrics | None",
+        "early_stopping_rounds": "int | None",
+        "validation_fraction": "float | None",
+        "random_state": "int | np.random.RandomState | None",
+        "seed": "int | np.random.RandomState | None",
+        "n_jobs": "int | None",
+        "nthread": "int | None",
+    },
+    total=False,
+)
+
 
 class Parameters:
     def __init__(
@@ -122,11 +196,11 @@ class Parameters:
         eval_metric: Metrics | None = None,
         early_stopping_rounds: int | None = None,
         validation_fraction: float | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
         **aliases: Any,
     ) -> None:
-        """A parameter left as None gets its value from the preset.
+        """A parameter left as None gets its value from the preset. `fit` checks them all.
 
         Parameters
         ----------
@@ -342,5 +416,4 @@ class Parameters:
         self.validation_fraction = validation_fraction
         self.random_state = random_state
         self.n_jobs = n_jobs
-        _native.check_names(list(aliases))
         self._aliases = aliases
