@@ -6,7 +6,7 @@ use gbt_model::{Header, Model, Output, Predict};
 use gbt_objective::batches::transposed;
 use gbt_objective::losses::{Labels, Options};
 use gbt_objective::{Link, Loss, Metric, Predictions, Targets, metrics};
-use gbt_table::Classes;
+use gbt_table::{Classes, Column, Table};
 use rayon::prelude::*;
 
 use crate::params::{Shape, choose, refusal};
@@ -25,6 +25,28 @@ pub fn evaluate(
     params: &Params,
 ) -> Result<Vec<(String, f64)>, Error> {
     gbt_kernel::with_threads(params.threads(), || {
+        let rows = Evaluation::new(model, data, params)?;
+        let options = Predict::new().output(Output::Margin).offsets(rows.offsets().to_vec());
+        let margins = model.predict_with(rows.table(), &options)?;
+        let scores = measure(rows.metrics(), &rows.targets(), &margins, model.header());
+        Ok(rows.metrics().iter().map(|metric| metric.name().to_owned()).zip(scores).collect())
+    })?
+}
+
+/// A data set as a model's metrics read it: the rows of positive weight, with each group's together.
+pub struct Evaluation<'a> {
+    rows: Rows<'a>,
+    metrics: Vec<Arc<dyn Metric>>,
+    options: Options,
+}
+
+impl<'a> Evaluation<'a> {
+    /// Checks the rows, and chooses the metrics as [`evaluate`] does, on the current rayon pool.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the labels do not fit the model, or if a named metric is unknown or does not suit it.
+    pub fn new(model: &Model, data: &Dataset<'a>, params: &Params) -> Result<Self, Error> {
         let (header, mut rows) = (model.header(), Rows::new(data)?.grouped()?);
         let settings =
             params.clone().or(Params::recorded_in(&header.params)?).resolve(&Shape::default());
@@ -52,11 +74,33 @@ pub fn evaluate(
             }
         }
         check(&chosen, &targets, model.outputs())?;
-        let options = Predict::new().output(Output::Margin).offsets(rows.data.offsets.clone());
-        let scores =
-            measure(&chosen, &targets, &model.predict_with(&rows.data.table, &options)?, header);
-        Ok(chosen.iter().map(|metric| metric.name().to_owned()).zip(scores).collect())
-    })?
+        Ok(Self { rows, metrics: chosen, options })
+    }
+
+    /// The rows' features.
+    pub fn table(&self) -> &Table<'a> {
+        &self.rows.data.table
+    }
+
+    /// Their offsets.
+    pub fn offsets(&self) -> &[Column<'a>] {
+        &self.rows.data.offsets
+    }
+
+    /// Their labels, weights and queries.
+    pub fn targets(&self) -> Targets<'_> {
+        self.rows.targets()
+    }
+
+    /// The metrics, all of which accept those.
+    pub fn metrics(&self) -> &[Arc<dyn Metric>] {
+        &self.metrics
+    }
+
+    /// The settings of the model's loss.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
 }
 
 /// What people look at beside the loss's own metric.

@@ -45,7 +45,7 @@ pub use adaboost::{Diagnostics, RoundReport, StageReport};
 pub use cross_validation::{CrossValidation, Score};
 pub use dataset::{Dataset, Names};
 pub use error::{Error, Part};
-pub use evaluate::evaluate;
+pub use evaluate::{Evaluation, evaluate};
 pub use gbt_model::{self as model, Importance, Model, Output, Predict, Value};
 pub use gbt_objective::{
     self as objective, GradPair, Hessian, Link, Loss, Metric, PointwiseLoss, Targets, check_loss,
