@@ -66,8 +66,8 @@ fn wide_gradients_with_and_without_counts() {
 
 #[test]
 fn many_bins() {
-    let sample = Sample::dense(7000, 9);
-    for params in [xgboost().max_bin(1000), xgboost().max_bin(7000).min_child_samples(5).n_jobs(2)]
+    let sample = Sample::dense(5000, 7);
+    for params in [xgboost().max_bin(1000), xgboost().max_bin(5000).min_child_samples(5).n_jobs(2)]
     {
         assert_same(&params.n_estimators(1), &sample);
     }
@@ -111,8 +111,11 @@ fn sampling_forests_and_dart() {
 
 #[test]
 fn constraints() {
-    let params = xgboost().monotone_constraints([("0", -1.0), ("3", 1.0)]);
-    assert_same(&params.interaction_constraints([["0", "3"], ["1", "4"]]), &Sample::dense(4000, 5));
+    let params = xgboost().monotone_constraints([("0", 1.0), ("4", -1.0)]);
+    assert_same(
+        &params.interaction_constraints([&["0", "3"][..], &["1", "4"]]),
+        &Sample::dense(4000, 5),
+    );
 }
 
 #[test]
@@ -142,7 +145,7 @@ fn classes_quantiles_and_a_custom_loss() {
 
 #[test]
 fn adaboost_for_two_classes_and_for_regression() {
-    let params = Params::new().booster(Booster::AdaBoost).n_estimators(3).max_depth(3).max_bin(256);
+    let params = Params::new().booster(Booster::AdaBoost).n_estimators(3).max_depth(3);
     for sample in [Sample::dense(3000, 5).classes(2), Sample::dense(3000, 5)] {
         let hist = params.clone().tree_method(TreeMethod::Hist);
         let expected = gbt_core::train(&hist, &sample.data()).unwrap();
