@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use gbt_kernel::{Buffer, Key};
+use gbt_kernel::{Buffer, Key, pace};
 use gbt_model::{Scorer, Tree};
 use gbt_objective::GradPair;
 use gbt_objective::batches::{Scores, derive};
@@ -21,7 +21,7 @@ use crate::{Diagnostics, Error, Part, blocked, sampling};
 struct Grower {
     finder: Box<dyn SplitFinder>,
     gradients: Gradients,
-    weighted: Vec<GradPair>,
+    weighted: Buffer<GradPair>,
 }
 
 pub(crate) struct Booster {
@@ -47,15 +47,15 @@ impl Booster {
         let grower = |finder: Box<dyn SplitFinder>| Grower {
             gradients: Gradients::new(finder.wide_gradients()),
             finder,
-            weighted: Vec::new(),
+            weighted: Buffer::default(),
         };
         let (len, growers) = (
             problem.rows.count() * problem.loss.outputs(),
             finders.into_iter().map(grower).collect(),
         );
         let mut booster = Self {
-            sums: Buffer::zeroed(len),
-            pairs: Buffer::zeroed(len),
+            sums: Buffer::paged(len),
+            pairs: Buffer::paged(len),
             growers,
             constraints,
             best_trees: None,
@@ -74,8 +74,15 @@ impl Booster {
     /// Adds sums that come row by row, times `factor`.
     fn add(&mut self, sums: &[f64], factor: f64, outputs: usize) {
         for (output, plane) in self.sums.chunks_mut(sums.len() / outputs).enumerate() {
-            let rows = plane.par_iter_mut().zip(sums.par_chunks(outputs)).with_min_len(16_384);
-            rows.for_each(|(sum, row)| *sum += factor * row[output]);
+            let run = 16_384usize.div_ceil(outputs);
+            plane.par_chunks_mut(run).zip(sums.par_chunks(run * outputs)).for_each(
+                |(ours, rows)| {
+                    pace();
+                    ours.iter_mut()
+                        .zip(rows.chunks(outputs))
+                        .for_each(|(sum, row)| *sum += factor * row[output]);
+                },
+            );
         }
     }
 
@@ -138,11 +145,13 @@ impl Learner for Booster {
                 Reading::Sum(1.0),
             )));
         };
-        let mut dropped = dropout.take(earlier);
+        let mut dropped: Vec<_> = dropout.trees.iter().map(|&at| earlier[at].clone()).collect();
         let sums = row_sums(problem, &dropped)?;
         self.add(&sums, -1.0, outputs);
         let trees = self.grow(problem, settings, round, dropout.new)?;
         self.add(&sums, dropout.kept, outputs);
+        // Last, so that a round that is stopped leaves them as they were.
+        dropout.trees.iter().for_each(|&at| dart::scale_tree(&mut earlier[at], dropout.kept));
         dropped.iter_mut().for_each(|tree| dart::scale_tree(tree, dropout.kept - 1.0));
         Ok(Some(Step { corrections: dropped, ..Step::new(trees, Reading::Sum(1.0)) }))
     }
@@ -197,9 +206,9 @@ pub(crate) fn key_of(settings: &Settings, round: usize) -> Key {
 }
 
 /// What `trees` add to each training row's outputs.
-fn row_sums(problem: &Problem<'_>, trees: &[Tree]) -> Result<Vec<f64>, Error> {
+fn row_sums(problem: &Problem<'_>, trees: &[Tree]) -> Result<Buffer<f64>, Error> {
     let features = problem.header.schema.bind(&problem.rows.data.table)?;
-    let mut sums = vec![0.0; problem.rows.count() * problem.loss.outputs()];
+    let mut sums = Buffer::paged(problem.rows.count() * problem.loss.outputs());
     Scorer::new(trees).add_scores(&features, &mut sums);
     Ok(sums)
 }

@@ -1,5 +1,6 @@
 //! `class_weight` and `scale_pos_weight`, as factors on the training rows' weights.
 
+use gbt_kernel::{Buffer, paced};
 use gbt_table::{Classes, Column};
 
 use crate::Error;
@@ -31,21 +32,16 @@ pub(crate) fn apply(
     let targets = rows.targets();
     // A soft label is partly each class.
     let factor = |label: f64| factors[label as usize] + label.fract() * (factors[1] - factors[0]);
-    rows.weights = Some(
-        targets
-            .labels
-            .iter()
-            .enumerate()
-            .map(|(row, &label)| targets.weight(row) * factor(label))
-            .collect(),
-    );
+    rows.weights = Some(Buffer::from_fn(rows.count(), |row| {
+        targets.weight(row) * factor(targets.labels[row])
+    }));
     Ok(())
 }
 
 /// The factors that give each class the same total weight.
 pub(crate) fn balanced(classes: usize, rows: &Rows<'_>) -> Vec<f64> {
     let (targets, mut totals) = (rows.targets(), vec![gbt_kernel::ExactSum::default(); classes]);
-    for (row, &label) in targets.labels.iter().enumerate() {
+    for (row, &label) in paced(targets.labels).enumerate() {
         totals[label as usize].add(targets.weight(row) * (1.0 - label.fract()));
         totals[1].add(targets.weight(row) * label.fract());
     }

@@ -76,7 +76,10 @@ impl<'a> Trainer<'a> {
                 "cross-validation takes no validation set or `validation_fraction`".into(),
             ));
         }
-        gbt_kernel::with_threads(self.params().threads(), || {
+        if self.params().checkpoint.is_some() {
+            return Err(Error::Parameter("cross-validation takes no `checkpoint`".into()));
+        }
+        gbt_kernel::within(self.limits(data)?, || {
             let (mut goal, rows) = self.read(data)?;
             goal.params.validation_fraction = None;
             let (mut runs, mut test_rows) = (Vec::new(), Vec::new());

@@ -36,13 +36,6 @@ impl Dropout {
         let total = weight + settings.learning_rate / trees_per_round as f64;
         Some(Self { trees, kept: weight / total, new: total.recip() })
     }
-
-    /// Copies of the dropped trees as they are, which it then scales down in `all`.
-    pub fn take(&self, all: &mut [Tree]) -> Vec<Tree> {
-        let copies = self.trees.iter().map(|&at| all[at].clone()).collect();
-        self.trees.iter().for_each(|&at| scale_tree(&mut all[at], self.kept));
-        copies
-    }
 }
 
 pub(crate) fn scale_tree(tree: &mut Tree, factor: f64) {

@@ -94,6 +94,11 @@ impl<'a> Dataset<'a> {
         &self.table
     }
 
+    /// The columns of labels.
+    pub fn labels(&self) -> &[Column<'a>] {
+        &self.labels
+    }
+
     pub(crate) fn check_lengths(&self) -> Result<(), Error> {
         let count = self.table.rows();
         let parts = [
@@ -108,11 +113,7 @@ impl<'a> Dataset<'a> {
                 return Err(Error::Data(format!("there are {count} rows, but {len} {what}")));
             }
         }
-        match (count, self.labels.len()) {
-            (0, _) => Err(Error::Data("there are no rows".into())),
-            (_, 0) => Err(Error::Data("there are no labels".into())),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     pub(crate) fn select(&self, rows: &Arc<[usize]>) -> Result<Self, Error> {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use gbt_model::{Header, Model, Output, Predict};
+use gbt_kernel::paging::Budget;
+use gbt_kernel::{Buffer, pace};
+use gbt_model::{Header, Model, Offsets, Output, Predict};
 use gbt_objective::batches::transposed;
 use gbt_objective::losses::{Labels, Options};
 use gbt_objective::{Link, Loss, Metric, Predictions, Targets, metrics};
@@ -12,6 +14,8 @@ use rayon::prelude::*;
 use crate::params::{Shape, choose, refusal};
 use crate::rows::Rows;
 use crate::{Dataset, Error, Params, task};
+
+const TASK_SCORES: usize = 8192;
 
 /// Each metric in `params.eval_metric` of `model` on `data`, under its name. With none named, the
 /// usual ones for that kind of model.
@@ -24,11 +28,21 @@ pub fn evaluate(
     data: &Dataset<'_>,
     params: &Params,
 ) -> Result<Vec<(String, f64)>, Error> {
-    gbt_kernel::with_threads(params.threads(), || {
-        let rows = Evaluation::new(model, data, params)?;
-        let options = Predict::new().output(Output::Margin).offsets(rows.offsets().to_vec());
-        let margins = model.predict_with(rows.table(), &options)?;
-        let scores = measure(rows.metrics(), &rows.targets(), &margins, model.header());
+    gbt_kernel::within(params.limits([data])?, || {
+        let (rows, outputs) = (Evaluation::new(model, data, params)?, model.outputs());
+        let [mut margins, mut room] =
+            [(); 2].map(|()| Buffer::paged(rows.table().rows() * outputs));
+        let row_bytes = 16 * (outputs + 1 + gbt_data::entries(rows.table()) / rows.table().rows());
+        let run = (Budget::current_share() / row_bytes).clamp(1, rows.table().rows());
+        for (margins, first) in margins.chunks_mut(run * outputs).zip((0..).step_by(run)) {
+            let part = match margins.len() / outputs {
+                count if count == rows.table().rows() => rows.rows.data.clone(),
+                count => rows.rows.data.select(&(first..first + count).collect())?,
+            };
+            let options = Predict::new().output(Output::Margin).offsets(part.offsets);
+            margins.copy_from_slice(&model.predict_with(&part.table, &options)?);
+        }
+        let scores = measure(rows.metrics(), &rows.targets(), &margins, &mut room, model.header());
         Ok(rows.metrics().iter().map(|metric| metric.name().to_owned()).zip(scores).collect())
     })?
 }
@@ -140,15 +154,36 @@ pub(crate) fn check(
     })
 }
 
+/// Turns sums of trees, row by row, into margins. The `offsets` are for each output and then each row.
+pub(crate) fn to_margins(header: &Header, sums: &mut [f64], offsets: Option<&[f64]>) {
+    let outputs = header.start.len();
+    let (rows, run) = (sums.len() / outputs, TASK_SCORES.div_ceil(outputs));
+    sums.par_chunks_mut(run * outputs).enumerate().for_each(|(task, sums)| {
+        pace();
+        for (output, offsets) in offsets.unwrap_or_default().chunks(rows).enumerate() {
+            let ours = sums[output..].iter_mut().step_by(outputs);
+            ours.zip(&offsets[task * run..]).for_each(|(sum, offset)| *sum += offset);
+        }
+        header.to_margins(sums, &Offsets::default(), 0);
+    });
+}
+
+/// `values` is room for as many as there are `margins`.
 pub(crate) fn measure(
     metrics: &[Arc<dyn Metric>],
     targets: &Targets<'_>,
     margins: &[f64],
+    values: &mut [f64],
     header: &Header,
 ) -> Vec<f64> {
-    let (outputs, mut values) = (header.start.len(), margins.to_vec());
-    values.par_chunks_mut(4096 * outputs).for_each(|values| header.link.apply(values, outputs));
-    let predictions = Predictions { margins, values: &values, outputs };
+    let outputs = header.start.len();
+    let run = TASK_SCORES.next_multiple_of(outputs);
+    values.par_chunks_mut(run).zip(margins.par_chunks(run)).for_each(|(values, margins)| {
+        pace();
+        values.copy_from_slice(margins);
+        header.link.apply(values, outputs);
+    });
+    let predictions = Predictions { margins, values, outputs };
     metrics.iter().map(|metric| metric.evaluate(targets, &predictions)).collect()
 }
 

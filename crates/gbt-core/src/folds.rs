@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use gbt_kernel::Key;
+use gbt_kernel::{Buffer, Key, paced};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -11,25 +11,25 @@ use crate::rows::Rows;
 
 /// Rows to train on and rows to score, both ascending.
 pub(crate) struct Fold {
-    pub train: Vec<usize>,
-    pub test: Vec<usize>,
+    pub train: Buffer<usize>,
+    pub test: Buffer<usize>,
 }
 
 pub(crate) struct Splitter<'a> {
     count: usize,
     /// Each row's class, or 0.
-    strata: Vec<usize>,
+    strata: Buffer<u16>,
     groups: Option<&'a [usize]>,
-    time: Option<Vec<f64>>,
+    time: Option<Buffer<f64>>,
     key: Key,
 }
 
 impl<'a> Splitter<'a> {
     pub fn new(rows: &'a Rows<'_>, has_classes: bool, seed: i64) -> Result<Self, Error> {
         let count = rows.count();
-        let stratum = |row: usize| if has_classes { rows.labels[row].round() as usize } else { 0 };
+        let stratum = |row: usize| if has_classes { rows.labels[row].round() as u16 } else { 0 };
         let (strata, key) =
-            ((0..count).map(stratum).collect(), Key::new(seed as u64).child(u64::MAX - 1));
+            (Buffer::from_fn(count, stratum), Key::new(seed as u64).child(u64::MAX - 1));
         Ok(Self { count, strata, groups: rows.groups.as_deref(), time: rows.time()?, key })
     }
 
@@ -48,82 +48,86 @@ impl<'a> Splitter<'a> {
     fn split(&self, shares: &[f64], tested: std::ops::Range<usize>) -> Result<Vec<Fold>, Error> {
         let parts = match &self.time {
             Some(time) => by_time(time, shares)?,
-            None => self.deal(shares)?,
+            None => match self.groups {
+                Some(groups) => self.deal(groups, shares)?,
+                None => self.draw(shares)?,
+            },
         };
         let fold = |part: usize| {
-            let trains =
-                |&row: &usize| parts[row] < part || (parts[row] > part && self.time.is_none());
-            let train = (0..self.count).filter(trains).collect();
-            let fold =
-                Fold { train, test: (0..self.count).filter(|&row| parts[row] == part).collect() };
-            self.part_groups(fold)
+            let rows = |is_taken: &dyn Fn(usize) -> bool| {
+                let rows = || paced(0..self.count).filter(|&row| is_taken(parts[row].into()));
+                Buffer::collect(rows().count(), rows())
+            };
+            let train = rows(&|other| other < part || (other > part && self.time.is_none()));
+            self.part_groups(Fold { train, test: rows(&|other| other == part) })
         };
         tested.map(fold).collect()
     }
 
-    /// Each row's part. The largest groups go first, each to the part that most lacks its classes.
-    fn deal(&self, shares: &[f64]) -> Result<Vec<usize>, Error> {
-        let group = |row: usize| self.groups.map_or(row, |groups| groups[row]);
-        let mut order: Vec<usize> = (0..self.count).collect();
-        order.sort_by_key(|&row| group(row));
-        let mut units: Vec<&[usize]> = order.chunk_by(|&a, &b| group(a) == group(b)).collect();
-        if units.len() < shares.len() {
-            return Err(too_few(
-                units.len(),
-                if self.groups.is_some() { "groups" } else { "rows" },
-            ));
-        }
-        // Sizes that are near each other count as equal, so that the seed has a say.
-        units.par_sort_by_cached_key(|rows| {
-            (Reverse(rows.len().ilog2()), self.key.child(rows[0] as u64).bits())
-        });
-
-        let classes = self.strata.iter().max().map_or(0, |last| last + 1);
-        let mut totals = vec![0.0; classes];
-        self.strata.iter().for_each(|&class| totals[class] += 1.0);
-        let (mut dealt, mut held) = (vec![0.0; classes], vec![vec![0.0; classes]; shares.len()]);
-        let (mut sizes, mut parts) = (vec![0.0; shares.len()], vec![0; self.count]);
-        for (index, rows) in units.iter().enumerate() {
-            let strata = || rows.iter().map(|&row| self.strata[row]);
-            strata().for_each(|class| dealt[class] += 1.0);
-            let all: f64 = sizes.iter().sum();
-            let must_fill =
-                sizes.iter().filter(|&&size| size == 0.0).count() == units.len() - index;
-            let lack = |part: usize| {
-                let of_classes: f64 = strata()
-                    .map(|class| (shares[part] * dealt[class] - held[part][class]) / totals[class])
-                    .sum();
-                (must_fill && sizes[part] == 0.0, of_classes, shares[part] * all - sizes[part])
+    /// Each row's part. A dealer says how many of each class a part gets, and lots say which.
+    fn draw(&self, shares: &[f64]) -> Result<Buffer<u16>, Error> {
+        let mut dealer = Dealer::new(&self.strata, shares, self.count, "rows")?;
+        paced(&*self.strata).for_each(|&class| _ = dealer.deal(std::iter::once(class)));
+        let Dealer { held: mut places, totals: mut left, .. } = dealer;
+        let draw = |(row, &class): (usize, &u16)| {
+            let class = usize::from(class);
+            let mut lot = self.key.child(row as u64).below(left[class] as usize) as f64;
+            let is_drawn = |places: &Vec<f64>| {
+                lot -= places[class];
+                lot < 0.0
             };
-            let part = (1..shares.len())
-                .fold(0, |best, part| if lack(part) > lack(best) { part } else { best });
-            strata().for_each(|class| held[part][class] += 1.0);
-            sizes[part] += rows.len() as f64;
-            rows.iter().for_each(|&row| parts[row] = part);
+            let part = places.iter().position(is_drawn).unwrap_or(0);
+            places[part][class] -= 1.0;
+            left[class] -= 1.0;
+            part as u16
+        };
+        Ok(Buffer::collect(self.count, self.strata.iter().enumerate().map(draw)))
+    }
+
+    /// Each row's part. The largest groups go first.
+    fn deal(&self, groups: &[usize], shares: &[f64]) -> Result<Buffer<u16>, Error> {
+        let mut rows =
+            Buffer::from_fn(self.count, |row| groups[row] << 16 | usize::from(self.strata[row]));
+        rows.par_sort_unstable();
+        // Each group's classes, with the number of its rows in each.
+        let cells: Vec<_> =
+            paced(rows.chunk_by(usize::eq)).map(|same| (same[0], same.len())).collect();
+        let mut units: Vec<_> = cells.chunk_by(|a, b| a.0 >> 16 == b.0 >> 16).collect();
+        let mut dealer = Dealer::new(&self.strata, shares, units.len(), "groups")?;
+        // Sizes that are near each other count as equal, so that the seed has a say.
+        units.par_sort_by_cached_key(|cells| {
+            let size: usize = cells.iter().map(|cell| cell.1).sum();
+            (Reverse(size.ilog2()), self.key.child(cells[0].0 as u64 >> 16).bits())
+        });
+        let mut parts = vec![0; group_count(groups)];
+        for cells in units {
+            let classes =
+                cells.iter().flat_map(|&(key, rows)| std::iter::repeat_n(key as u16, rows));
+            parts[cells[0].0 >> 16] = dealer.deal(classes) as u16;
         }
-        Ok(parts)
+        Ok(Buffer::from_fn(self.count, |row| parts[groups[row]]))
     }
 
     /// A group that a cut in time falls within keeps only its rows on one side. That is the training
     /// side, unless it takes the group to leave a third of the later rows to score.
     fn part_groups(&self, mut fold: Fold) -> Result<Fold, Error> {
         let Some(groups) = self.groups.filter(|_| self.time.is_some()) else { return Ok(fold) };
-        let mut sides = vec![[0usize; 2]; self.count];
+        let mut sides = vec![[0usize; 2]; group_count(groups)];
         for (side, rows) in [&fold.train, &fold.test].into_iter().enumerate() {
-            rows.iter().for_each(|&row| sides[groups[row]][side] += 1);
+            paced(&**rows).for_each(|&row| sides[groups[row]][side] += 1);
         }
-        let mut late: Vec<usize> = (0..self.count).filter(|&group| sides[group][1] > 0).collect();
+        let mut late: Vec<usize> = (0..sides.len()).filter(|&group| sides[group][1] > 0).collect();
         let early_share = |group: usize| sides[group][0] * 16 / (sides[group][0] + sides[group][1]);
         late.sort_by_key(|&group| {
             (sides[group][0] > 0, early_share(group), self.key.child(group as u64).bits())
         });
-        let (mut is_tested, mut tested) = (vec![false; self.count], 0);
+        let (mut is_tested, mut tested) = (vec![false; sides.len()], 0);
         for group in late {
             is_tested[group] = sides[group][0] == 0 || 3 * tested < fold.test.len();
             tested += sides[group][1];
         }
-        fold.train.retain(|&row| !is_tested[groups[row]]);
-        fold.test.retain(|&row| is_tested[groups[row]]);
+        fold.train.retain(|row| !is_tested[groups[row]]);
+        fold.test.retain(|row| is_tested[groups[row]]);
         if fold.train.is_empty() {
             return Err(Error::Data(
                 "no split keeps the groups apart and validates on later rows".into(),
@@ -133,11 +137,68 @@ impl<'a> Splitter<'a> {
     }
 }
 
+/// Gives each row or group to the part that most lacks its classes.
+struct Dealer<'a> {
+    shares: &'a [f64],
+    /// The rows of each class: in all, so far, and so far in each part.
+    totals: Vec<f64>,
+    dealt: Vec<f64>,
+    held: Vec<Vec<f64>>,
+    sizes: Vec<f64>,
+    units_left: usize,
+}
+
+impl<'a> Dealer<'a> {
+    fn new(strata: &[u16], shares: &'a [f64], units: usize, what: &str) -> Result<Self, Error> {
+        if units < shares.len() {
+            return Err(too_few(units, what));
+        }
+        let mut totals = vec![0.0; paced(strata).max().map_or(0, |&last| usize::from(last) + 1)];
+        paced(strata).for_each(|&class| totals[usize::from(class)] += 1.0);
+        let (dealt, sizes) = (vec![0.0; totals.len()], vec![0.0; shares.len()]);
+        Ok(Self {
+            shares,
+            totals,
+            held: vec![dealt.clone(); shares.len()],
+            dealt,
+            sizes,
+            units_left: units,
+        })
+    }
+
+    /// The part of the unit whose rows have these classes.
+    fn deal(&mut self, classes: impl Iterator<Item = u16> + Clone) -> usize {
+        let Self { shares, totals, dealt, held, sizes, units_left } = self;
+        let classes = || classes.clone().map(usize::from);
+        classes().for_each(|class| dealt[class] += 1.0);
+        let all: f64 = sizes.iter().sum();
+        let must_fill = sizes.iter().filter(|&&size| size == 0.0).count() == *units_left;
+        let lack = |part: usize| {
+            let of_classes: f64 = classes()
+                .map(|class| (shares[part] * dealt[class] - held[part][class]) / totals[class])
+                .sum();
+            (must_fill && sizes[part] == 0.0, of_classes, shares[part] * all - sizes[part])
+        };
+        let part = (1..shares.len())
+            .fold(0, |best, part| if lack(part) > lack(best) { part } else { best });
+        classes().for_each(|class| held[part][class] += 1.0);
+        sizes[part] += classes().count() as f64;
+        *units_left -= 1;
+        part
+    }
+}
+
+/// One more than the highest group's number.
+fn group_count(groups: &[usize]) -> usize {
+    paced(groups).max().map_or(0, |last| last + 1)
+}
+
 /// Each row's part, from the earliest. Rows of one time are in one part.
-fn by_time(time: &[f64], shares: &[f64]) -> Result<Vec<usize>, Error> {
-    let mut sorted = time.to_vec();
+fn by_time(time: &[f64], shares: &[f64]) -> Result<Buffer<u16>, Error> {
+    let mut sorted = Buffer::from(time);
     sorted.par_sort_unstable_by(f64::total_cmp);
-    let starts: Vec<usize> = (1..sorted.len()).filter(|&at| sorted[at] > sorted[at - 1]).collect();
+    let starts = paced(1..sorted.len()).filter(|&at| sorted[at] > sorted[at - 1]);
+    let starts = Buffer::collect(sorted.len(), starts);
     if starts.len() + 1 < shares.len() {
         return Err(too_few(starts.len() + 1, "different times"));
     }
@@ -146,10 +207,10 @@ fn by_time(time: &[f64], shares: &[f64]) -> Result<Vec<usize>, Error> {
         share += more;
         let wanted = (share * time.len() as f64).round() as usize;
         let open = &starts[next..starts.len() + part + 2 - shares.len()];
-        next += (0..open.len()).min_by_key(|&at| open[at].abs_diff(wanted)).unwrap_or(0) + 1;
+        next += paced(0..open.len()).min_by_key(|&at| open[at].abs_diff(wanted)).unwrap_or(0) + 1;
         cuts.push(sorted[starts[next - 1]]);
     }
-    Ok(time.iter().map(|time| cuts.partition_point(|cut| cut <= time)).collect())
+    Ok(Buffer::from_fn(time.len(), |row| cuts.partition_point(|&cut| cut <= time[row]) as u16))
 }
 
 fn too_few(count: usize, what: &str) -> Error {

@@ -1,4 +1,4 @@
-//! Gradient boosting and AdaBoost on data in memory.
+//! Gradient boosting and AdaBoost, on data in memory or, through a [`Spool`], on disk.
 //!
 //! ```
 //! use gbt_core::{Dataset, Model, Params, Table};
@@ -20,6 +20,7 @@
 mod adaboost;
 mod blocked;
 mod booster;
+mod checkpoint;
 mod class_weights;
 mod constraints;
 mod cross_validation;
@@ -37,6 +38,7 @@ mod progress;
 mod rows;
 mod run;
 mod sampling;
+mod spool;
 mod task;
 mod trainer;
 mod validation;
@@ -46,6 +48,7 @@ pub use cross_validation::{CrossValidation, Score};
 pub use dataset::{Dataset, Names};
 pub use error::{Error, Part};
 pub use evaluate::{Evaluation, evaluate};
+pub use gbt_kernel::paging::Paging;
 pub use gbt_model::{self as model, Importance, Model, Output, Predict, Value};
 pub use gbt_objective::{
     self as objective, GradPair, Hessian, Link, Loss, Metric, PointwiseLoss, Targets, check_loss,
@@ -54,8 +57,9 @@ pub use gbt_objective::{
 pub use gbt_split as split;
 pub use gbt_table::{self as table, Column, SparseRows, Table};
 pub use goal::LabelShape;
-pub use params::{Booster, GrowPolicy, Params, Preset, SamplingMethod, TreeMethod};
+pub use params::{Booster, Device, GrowPolicy, Params, Preset, SamplingMethod, TreeMethod};
 pub use progress::{Round, Training};
+pub use spool::Spool;
 pub use task::Task;
 pub use trainer::{Trainer, train};
 pub use validation::Curve;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gbt_kernel::{Buffer, paced};
 use gbt_model::Header;
 use gbt_objective::batches::{Scores, derive};
 use gbt_objective::{GradPair, Link, Loss, Reach};
@@ -15,7 +16,7 @@ use crate::{Error, Part, adaboost, class_weights};
 pub(crate) struct Problem<'a> {
     pub rows: Rows<'a>,
     /// For each output and then each row.
-    pub offsets: Option<Vec<f64>>,
+    pub offsets: Option<Buffer<f64>>,
     pub loss: Arc<dyn Loss>,
     pub settings: Settings,
     pub header: Header,
@@ -31,12 +32,13 @@ impl<'a> Problem<'a> {
         if loss.reach() == Reach::Query {
             rows = in_queries(rows, &settings.objective)?;
         }
-        let is_weighted = rows.weights.iter().flatten().any(|&weight| weight != 1.0);
+        let is_weighted =
+            paced(rows.weights.as_deref().unwrap_or_default()).any(|&weight| weight != 1.0);
         if let Some(weights) = rows.weights.as_mut().filter(|_| goal.params.is_auto()) {
             // Regularisation is in units of rows, so the weights' own scale must not matter. The
             // median is a typical row's weight even beside a huge one.
             let median = quantile(&mut weights.clone(), 0.5);
-            weights.iter_mut().for_each(|weight| *weight /= median);
+            weights.update(|_, run| run.iter_mut().for_each(|weight| *weight /= median));
         }
         class_weights::apply(&settings, goal.classes.as_ref(), &mut rows)?;
         let offsets = rows.offsets(loss.outputs())?;
@@ -95,7 +97,7 @@ impl<'a> Problem<'a> {
     /// rounded as the Hessians are.
     fn curvature(&self) -> f64 {
         let (targets, count) = (self.rows.targets(), self.rows.count());
-        let mut pairs = vec![GradPair::default(); count * self.loss.outputs()];
+        let mut pairs = Buffer::paged(count * self.loss.outputs());
         derive(
             &*self.loss,
             &targets,

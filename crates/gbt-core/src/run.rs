@@ -2,6 +2,7 @@
 
 use gbt_model::{Model, Tree};
 
+use crate::checkpoint::Checkpoint;
 use crate::problem::Problem;
 use crate::validation::Validation;
 use crate::{Diagnostics, Error, Training};
@@ -55,17 +56,28 @@ pub(crate) struct Run<'a> {
     trees: Vec<Tree>,
     /// The number of trees that it started with.
     inherited: usize,
+    checkpoint: Option<Checkpoint>,
 }
 
 impl<'a> Run<'a> {
+    /// A run that adds to `trees`, or to those of its checkpoint, with what `learner` makes of them.
     pub fn new(
         problem: Problem<'a>,
-        learner: Box<dyn Learner + 'a>,
         mut validation: Validation<'a>,
         trees: Vec<Tree>,
-    ) -> Self {
+        learner: impl FnOnce(&Problem<'a>, &[Tree]) -> Result<Box<dyn Learner + 'a>, Error>,
+    ) -> Result<Self, Error> {
+        let (inherited, checkpoint) = (trees.len(), Checkpoint::new(&problem, &validation, &trees));
+        let saved = checkpoint.as_ref().map(|it| it.load(&mut validation.curves)).transpose()?;
+        let trees = saved.flatten().unwrap_or(trees);
+        let learner = learner(&problem, &trees)?;
         validation.add_trees(&trees);
-        Self { problem, validation, learner, inherited: trees.len(), trees }
+        Ok(Self { problem, validation, learner, inherited, trees, checkpoint })
+    }
+
+    /// The rounds that it has added, those from its checkpoint included.
+    pub fn rounds(&self) -> usize {
+        self.trees.len().saturating_sub(self.inherited) / self.problem.header.trees_per_round
     }
 
     /// Adds a round and scores it, and says whether there was one to add.
@@ -73,11 +85,33 @@ impl<'a> Run<'a> {
         let Some(step) = self.learner.round(&self.problem, &mut self.trees)? else {
             return Ok(false);
         };
-        self.validation.add_trees(&step.corrections);
-        self.validation.add_trees(&step.trees);
-        self.validation.measure(&self.problem.header, step.reading);
+        // The trees go in first, since the job may be stopped while they are scored.
+        let known = self.trees.len();
         self.trees.extend(step.trees);
+        self.validation.add_trees(&step.corrections);
+        self.validation.add_trees(&self.trees[known..]);
+        self.validation.measure(&self.problem.header, step.reading);
         Ok(true)
+    }
+
+    /// Saves its checkpoint if that is due, or `at_once`. A later round of DART loses the best one's
+    /// trees, so only a round that `may_be_last` is saved.
+    pub fn save(&mut self, may_be_last: bool, at_once: bool) -> Result<(), Error> {
+        let is_whole = may_be_last || self.problem.settings.booster != crate::Booster::Dart;
+        let is_scored = self.validation.curves.iter().all(|it| it.values.len() == self.rounds());
+        match self
+            .checkpoint
+            .as_mut()
+            .filter(|it| is_whole && is_scored && (at_once || it.is_due()))
+        {
+            Some(file) => file.save(&self.problem, &self.trees, &self.validation.curves),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes its checkpoint, once no round is left.
+    pub fn conclude(&mut self) {
+        self.problem.notes.extend(self.checkpoint.take().and_then(Checkpoint::remove));
     }
 
     /// The trees of the last round.
@@ -92,7 +126,7 @@ impl<'a> Run<'a> {
 
     /// `best` counts from the first round of this run.
     pub fn finish(self, best: Option<usize>) -> Result<Training, Error> {
-        let Self { mut problem, validation, learner, mut trees, inherited } = self;
+        let Self { mut problem, validation, learner, mut trees, inherited, .. } = self;
         let per_round = problem.header.trees_per_round;
         trees.truncate(best.map_or(usize::MAX, |best| inherited + (best + 1) * per_round));
         let diagnostics = learner.finish(&mut problem, &mut trees)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{GradPair, Key, simd};
+use gbt_kernel::{Buffer, GradPair, Key, pace, simd};
+use gbt_split::Sample;
 use rayon::prelude::*;
 
 use crate::params::Settings;
@@ -27,15 +28,14 @@ impl Draw {
 }
 
 /// For each row, whether it takes part in the tree. `None` if all do.
-pub(crate) fn rows(tree: Key, rows: usize, share: f64) -> Option<Vec<bool>> {
+pub(crate) fn rows(tree: Key, rows: usize, share: f64) -> Option<Sample> {
+    let key = Draw::Rows.of(tree);
     (share < 1.0).then(|| {
-        let (key, mut sample) = (Draw::Rows.of(tree), vec![false; rows]);
-        sample.par_chunks_mut(TASK_ROWS).enumerate().for_each(|(task, sample)| {
+        Sample::from_runs(rows, |first, sample| {
             dispatch!(simd::level(), _ => for (at, sampled) in sample.iter_mut().enumerate() {
-                *sampled = key.child((task * TASK_ROWS + at) as u64).unit() < share;
+                *sampled = (key.child((first + at) as u64).unit() < share).into();
             });
-        });
-        sample
+        })
     })
 }
 
@@ -47,14 +47,15 @@ pub(crate) fn rows_by_gradient(
     pairs: &[GradPair],
     share: f64,
     step: f64,
-    weighted: &mut Vec<GradPair>,
-) -> Vec<bool> {
+    weighted: &mut Buffer<GradPair>,
+) -> Sample {
     /// Sizes are counted by their exponent and four more bits.
     const DROPPED_BITS: u32 = 19;
     let size = |pair: &GradPair| {
         (f64::from(pair.g).powi(2) + (0.3 * step * f64::from(pair.h)).powi(2)).sqrt()
     };
     let count = |mut counts: Vec<usize>, pairs: &[GradPair]| {
+        pace();
         pairs
             .iter()
             .for_each(|pair| counts[((size(pair) as f32).to_bits() >> DROPPED_BITS) as usize] += 1);
@@ -76,19 +77,22 @@ pub(crate) fn rows_by_gradient(
         certain = below / wanted;
     }
 
-    weighted.resize(pairs.len(), GradPair::default());
-    let (key, mut sample) = (Draw::Rows.of(tree), vec![false; pairs.len()]);
+    if weighted.len() != pairs.len() {
+        *weighted = Buffer::paged(pairs.len());
+    }
+    let (key, mut sample) = (Draw::Rows.of(tree), Sample::paged(pairs.len()));
     let tasks = (
         sample.par_chunks_mut(TASK_ROWS),
         weighted.par_chunks_mut(TASK_ROWS),
         pairs.par_chunks(TASK_ROWS),
     );
     tasks.into_par_iter().enumerate().for_each(|(task, (sample, weighted, pairs))| {
+        pace();
         dispatch!(simd::level(), _ => for (at, ((sampled, out), pair)) in sample.iter_mut().zip(weighted).zip(pairs).enumerate() {
             // A floor on the chance is a ceiling on the weight.
             let chance = (size(pair) * certain.recip()).max(share / 16.0).min(1.0);
-            *sampled = key.child((task * TASK_ROWS + at) as u64).unit() < chance;
-            let weight = if *sampled { chance.recip() } else { 1.0 };
+            *sampled = (key.child((task * TASK_ROWS + at) as u64).unit() < chance).into();
+            let weight = if *sampled == 1 { chance.recip() } else { 1.0 };
             *out = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
         });
     });
@@ -151,7 +155,8 @@ mod tests {
 
     #[test]
     fn rows_are_sampled_at_their_share() {
-        let sampled = rows(Key::new(1), 100_000, 0.3).unwrap().iter().filter(|&&is| is).count();
+        let sampled =
+            rows(Key::new(1), 100_000, 0.3).unwrap().iter().filter(|&&is| is == 1).count();
         assert!((29_500..30_500).contains(&sampled));
     }
 
@@ -159,10 +164,10 @@ mod tests {
     fn gradient_based_samples_have_their_share_and_unbiased_sums() {
         let pair = |row| GradPair::new((Key::new(row).unit() * 4.0).powi(4) - 9.0, 1.0);
         let pairs: Vec<_> = (0..2000).map(pair).collect();
-        let (mut taken, mut sums, mut weighted) = (0, [0.0; 2], Vec::new());
+        let (mut taken, mut sums, mut weighted) = (0, [0.0; 2], Buffer::default());
         for seed in 0..400 {
             let sample = rows_by_gradient(Key::new(seed), &pairs, 0.3, 40.0, &mut weighted);
-            for (pair, _) in weighted.iter().zip(sample).filter(|(_, sampled)| *sampled) {
+            for (pair, _) in weighted.iter().zip(&*sample).filter(|(_, sampled)| **sampled == 1) {
                 (taken, sums) =
                     (taken + 1, [sums[0] + f64::from(pair.g), sums[1] + f64::from(pair.h)]);
             }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use gbt_model::{Header, Offsets, Scorer, Tree};
+use gbt_kernel::Buffer;
+use gbt_model::{Header, Scorer, Tree};
 use gbt_objective::Metric;
 use gbt_table::Features;
 use rayon::prelude::*;
 
 use crate::Error;
 use crate::adaboost::RunningMedian;
-use crate::evaluate::{check, measure};
+use crate::evaluate::{check, measure, to_margins};
 use crate::rows::Rows;
 use crate::run::Reading;
 
@@ -28,9 +29,12 @@ pub struct Curve {
 struct Set<'a> {
     rows: Rows<'a>,
     features: Features<'a>,
-    offsets: Offsets,
+    /// For each output and then each row.
+    offsets: Option<Buffer<f64>>,
     /// The sum of the trees so far, for each row and then each output.
-    sums: Vec<f64>,
+    sums: Buffer<f64>,
+    /// Room for the margins, and for the values.
+    room: [Buffer<f64>; 2],
     /// For a weighted median, in which case `sums` has only the last tree.
     medians: Vec<RunningMedian>,
     /// For a cascade, the score of each row that a stage has rejected. `sums` has only the last stage.
@@ -38,17 +42,22 @@ struct Set<'a> {
 }
 
 impl Set<'_> {
-    /// The rows' scores, without the start and the offsets.
-    fn read(&mut self, reading: Reading) -> Vec<f64> {
+    /// Puts the rows' scores, without the start and the offsets, in the room for the margins.
+    fn read(&mut self, reading: Reading) {
+        let (scores, sums) = (&mut self.room[0], &mut self.sums);
         match reading {
-            Reading::Sum(scale) => self.sums.iter().map(|sum| sum * scale).collect(),
+            Reading::Sum(scale) => scores.update(|first, run| {
+                run.iter_mut().zip(&sums[first..]).for_each(|(score, sum)| *score = sum * scale);
+            }),
             Reading::Median(vote) => {
-                self.medians.resize_with(self.sums.len(), RunningMedian::default);
-                let rows = (&mut self.medians, &mut self.sums).into_par_iter();
-                rows.map(|(median, value)| median.add(std::mem::take(value), vote)).collect()
+                self.medians.resize_with(sums.len(), RunningMedian::default);
+                let rows = (&mut scores[..], &mut self.medians, &mut sums[..]).into_par_iter();
+                rows.for_each(|(score, median, sum)| {
+                    *score = median.add(std::mem::take(sum), vote)
+                });
             }
             Reading::Stage { threshold, closes } => {
-                self.rejections.resize(self.sums.len(), None);
+                self.rejections.resize(sums.len(), None);
                 let score = |(rejection, sum): (&mut Option<f64>, &mut f64)| {
                     let score = rejection.unwrap_or(*sum - threshold);
                     if closes {
@@ -56,7 +65,8 @@ impl Set<'_> {
                     }
                     score
                 };
-                self.rejections.iter_mut().zip(&mut self.sums).map(score).collect()
+                let rows = self.rejections.iter_mut().zip(&mut sums[..]).map(score);
+                scores.iter_mut().zip(rows).for_each(|(to, score)| *to = score);
             }
         }
     }
@@ -80,14 +90,17 @@ impl<'a> Validation<'a> {
         let prepare = |rows: Rows<'a>| {
             let rows = rows.grouped()?;
             check(&metrics, &rows.targets(), outputs)?;
-            rows.offsets(outputs)?;
+            let offsets = rows.offsets(outputs)?;
             let (features, count) = (header.schema.bind(&rows.data.table)?, rows.count());
-            let offsets = header.read_offsets(&rows.data.offsets, count)?;
+            if offsets.is_none() {
+                header.read_offsets(&[], count)?;
+            }
             Ok(Set {
                 rows,
                 features,
                 offsets,
-                sums: vec![0.0; count * outputs],
+                sums: Buffer::paged(count * outputs),
+                room: [(); 2].map(|()| Buffer::paged(count * outputs)),
                 medians: Vec::new(),
                 rejections: Vec::new(),
             })
@@ -105,6 +118,11 @@ impl<'a> Validation<'a> {
         Ok(Self { sets, metrics, curves })
     }
 
+    /// Each set's rows.
+    pub fn rows(&self) -> impl Iterator<Item = &Rows<'a>> {
+        self.sets.iter().map(|set| &set.rows)
+    }
+
     /// Whether the last curve should rise.
     pub fn higher_is_better(&self) -> bool {
         self.metrics.last().is_some_and(|metric| metric.higher_is_better())
@@ -120,9 +138,10 @@ impl<'a> Validation<'a> {
     /// Adds a value to each curve.
     pub fn measure(&mut self, header: &Header, reading: Reading) {
         for (set, curves) in self.sets.iter_mut().zip(self.curves.chunks_mut(self.metrics.len())) {
-            let mut margins = set.read(reading);
-            header.to_margins(&mut margins, &set.offsets, 0);
-            let values = measure(&self.metrics, &set.rows.targets(), &margins, header);
+            set.read(reading);
+            let [margins, room] = &mut set.room;
+            to_margins(header, margins, set.offsets.as_deref());
+            let values = measure(&self.metrics, &set.rows.targets(), margins, room, header);
             curves.iter_mut().zip(values).for_each(|(curve, value)| curve.values.push(value));
         }
     }
@@ -138,10 +157,10 @@ pub(crate) struct Stopper {
 }
 
 impl Stopper {
-    /// Takes in the curve's latest value, and says whether to stop.
-    pub fn has_stalled(&mut self, curve: Option<&Curve>) -> bool {
+    /// Takes in the curve's value for the next `round`, and says whether to stop.
+    pub fn has_stalled(&mut self, curve: Option<&Curve>, round: usize) -> bool {
         let Some(Curve { values, .. }) = curve.filter(|_| self.patience > 0) else { return false };
-        let (round, sign) = (values.len() - 1, if self.higher_is_better { -1.0 } else { 1.0 });
+        let sign = if self.higher_is_better { -1.0 } else { 1.0 };
         if self.best.is_none_or(|best| sign * values[round] < sign * values[best]) {
             self.best = Some(round);
         }

@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // With weight that grows with age, the quartiles lie at 1000·√¼, 1000·√½ and 1000·√¾.
     let weights: Vec<f64> = age.iter().map(|&age| age.into()).collect();
-    let matrix = BinnedMatrix::from_sorted(&sorted, &sorted.propose(&weights, 4)?);
+    let matrix = BinnedMatrix::from_sorted(&sorted, &sorted.propose(&weights, 4)?)?;
     let cuts = matrix.features()[0].bins.cuts();
     println!("Four bins of age with equal weight are cut at {cuts:?}");
     assert!(

@@ -1,6 +1,8 @@
+use bytemuck::{Pod, cast_slice};
 use gbt_kernel::Buffer;
 
 use crate::Feature;
+use crate::pages::{Page, refill};
 
 /// A block has at most this many rows, so that a `u16` numbers them.
 pub const MAX_BLOCK_ROWS: usize = 1 << 16;
@@ -68,10 +70,9 @@ pub(crate) enum Store {
 }
 
 /// Every feature's bins in one block of rows.
+#[derive(Default)]
 pub(crate) struct ColumnBlock {
     pub rows: usize,
-    /// The rows, rounded up so that every column starts on a word of bits.
-    stride: usize,
     bytes: Buffer<u8>,
     words: Buffer<u16>,
     bits: Buffer<u8>,
@@ -90,7 +91,6 @@ impl ColumnBlock {
         };
         Self {
             rows,
-            stride,
             bytes: Buffer::zeroed(cells(Store::Bytes)),
             words: Buffer::zeroed(cells(Store::Words)),
             bits: Buffer::zeroed(cells(Store::Bits) / 8),
@@ -100,9 +100,15 @@ impl ColumnBlock {
         }
     }
 
+    /// Every column starts on a word of bits.
+    #[inline]
+    fn start(&self, feature: &Feature) -> usize {
+        feature.place * self.rows.next_multiple_of(64)
+    }
+
     /// Stores a feature, given each row's bin.
     pub fn push_all(&mut self, feature: &Feature, bins: &[u16]) {
-        let start = feature.place * self.stride;
+        let start = self.start(feature);
         match feature.store {
             Store::Bytes => {
                 self.bytes[start..].iter_mut().zip(bins).for_each(|(to, &bin)| *to = bin as u8);
@@ -120,7 +126,8 @@ impl ColumnBlock {
     /// Stores a feature that has bits or a list, given at least the rows outside its common bin.
     pub fn push_some(&mut self, feature: &Feature, entries: impl Iterator<Item = (u16, u16)>) {
         if feature.store == Store::Bits {
-            let bits = &mut self.bits[feature.place * self.stride / 8..];
+            let start = self.start(feature) / 8;
+            let bits = &mut self.bits[start..];
             for (row, bin) in entries {
                 bits[usize::from(row / 8)] |= u8::from(bin != feature.common_bin) << (row % 8);
             }
@@ -138,7 +145,7 @@ impl ColumnBlock {
         fn padded<T, const N: usize>(cells: &[T]) -> &[T; N] {
             cells.first_chunk().expect("the last column is padded to a whole block")
         }
-        let start = feature.place * self.stride;
+        let start = self.start(feature);
         match feature.store {
             Store::Bytes => BinColumn::Bytes(padded(&self.bytes[start..])),
             Store::Words => BinColumn::Words(padded(&self.words[start..])),
@@ -148,5 +155,34 @@ impl ColumnBlock {
                 BinColumn::Listed(&self.listed_rows[list.clone()], &self.listed_bins[list])
             }
         }
+    }
+}
+
+impl ColumnBlock {
+    /// The number of its [`arrays`](Page::arrays).
+    pub const ARRAYS: usize = 7;
+}
+
+impl Page for ColumnBlock {
+    fn arrays(&self) -> Vec<&[u8]> {
+        let Self { rows, bytes, words, bits, list_ends, listed_rows, listed_bins } = self;
+        let lists = [cast_slice(list_ends), cast_slice(listed_rows), cast_slice(listed_bins)];
+        [&[bytemuck::bytes_of(rows), bytes, cast_slice(words), bits][..], &lists].concat()
+    }
+
+    fn resize(&mut self, lengths: &[usize]) -> Vec<&mut [u8]> {
+        fn list<T: Pod>(list: &mut Vec<T>, bytes: usize) -> &mut [u8] {
+            list.resize(bytes / size_of::<T>(), T::zeroed());
+            bytemuck::cast_slice_mut(list)
+        }
+        vec![
+            bytemuck::bytes_of_mut(&mut self.rows),
+            refill(&mut self.bytes, lengths[1]),
+            refill(&mut self.words, lengths[2]),
+            refill(&mut self.bits, lengths[3]),
+            list(&mut self.list_ends, lengths[4]),
+            list(&mut self.listed_rows, lengths[5]),
+            list(&mut self.listed_bins, lengths[6]),
+        ]
     }
 }

@@ -1,12 +1,15 @@
+use bytemuck::cast_slice;
 use gbt_kernel::Buffer;
 
 use crate::columns::{ColumnBlock, Store};
+use crate::pages::{Page, refill};
 use crate::{Bins, Feature};
 
 /// A block of rows in compressed sparse column form.
+#[derive(Default)]
 pub struct CscBlock {
     pub(crate) len: usize,
-    pub(crate) starts: Vec<usize>,
+    pub(crate) starts: Buffer<usize>,
     pub(crate) rows: Buffer<u16>,
     pub(crate) values: Buffer<f64>,
 }
@@ -53,5 +56,21 @@ impl CscBlock {
             }
         }
         block
+    }
+}
+
+impl Page for CscBlock {
+    fn arrays(&self) -> Vec<&[u8]> {
+        let Self { len, starts, rows, values } = self;
+        vec![bytemuck::bytes_of(len), cast_slice(starts), cast_slice(rows), cast_slice(values)]
+    }
+
+    fn resize(&mut self, lengths: &[usize]) -> Vec<&mut [u8]> {
+        vec![
+            bytemuck::bytes_of_mut(&mut self.len),
+            refill(&mut self.starts, lengths[1]),
+            refill(&mut self.rows, lengths[2]),
+            refill(&mut self.values, lengths[3]),
+        ]
     }
 }

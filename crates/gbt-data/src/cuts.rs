@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use gbt_kernel::single;
+use gbt_kernel::{pace, paced, single};
 
 use crate::Bins;
 
@@ -31,7 +31,7 @@ impl Census {
     /// The census of a column of codes below `levels`.
     pub fn of_categories(codes: &[f64], levels: usize) -> Self {
         let mut sizes = vec![0; levels];
-        codes.iter().filter(|code| !code.is_nan()).for_each(|&code| sizes[code as usize] += 1);
+        paced(codes).filter(|code| !code.is_nan()).for_each(|&code| sizes[code as usize] += 1);
         let missing = codes.len() - sizes.iter().sum::<usize>();
         Self::new(Bins::categorical(levels, missing > 0), sizes, missing)
     }
@@ -78,14 +78,14 @@ impl<'a> Ranked<'a> {
     fn new(values: &'a mut [f64], zeros: usize) -> Self {
         let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
         let mut present = 0;
-        for at in 0..keys.len() {
+        for at in paced(0..keys.len()) {
             let value = f64::from_bits(keys[at] as u64);
             keys[present] = sort_key(value);
             present += usize::from(!value.is_nan());
         }
         let keys = &mut keys[..present];
         keys.sort_unstable();
-        let negatives = keys.partition_point(|&key| key < 0);
+        let negatives = count_below(keys, 0);
         Self { keys, zeros: negatives..negatives + zeros }
     }
 
@@ -107,7 +107,7 @@ impl<'a> Ranked<'a> {
 
     /// The number of values whose keys are below `key`.
     fn below(&self, key: i64) -> usize {
-        self.keys.partition_point(|&other| other < key) + usize::from(key > 0) * self.zeros.len()
+        count_below(self.keys, key) + usize::from(key > 0) * self.zeros.len()
     }
 
     /// The ranks that have the same value as `rank`.
@@ -119,6 +119,15 @@ impl<'a> Ranked<'a> {
     fn end_when_rounded(&self, rank: usize) -> usize {
         self.below(sort_key(single::last_rounding_to(self.at(rank) as f32)) + 1)
     }
+}
+
+fn count_below(keys: &[i64], key: i64) -> usize {
+    // In a long column that is paged, each probe may map a huge page.
+    let is_long = keys.len() > 1 << 20;
+    keys.partition_point(|&other| {
+        is_long.then(pace);
+        other < key
+    })
 }
 
 /// The rank at which each bin ends, if every distinct value can have its own.
@@ -210,7 +219,7 @@ mod tests {
 
     #[test]
     fn a_common_value_takes_one_bin_and_leaves_the_rest() {
-        let values: Vec<f64> = (-300..330).map(f64::from).chain([0.0; 100_000]).collect();
+        let values: Vec<f64> = (-300..330).map(f64::from).chain(vec![0.0; 100_000]).collect();
         let census = census(&values, 64);
         assert_eq!((census.bins.count(), census.others), (64, 629));
     }

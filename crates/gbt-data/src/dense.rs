@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use gbt_kernel::{Buffer, simd};
+use gbt_kernel::paging::Budget;
+use gbt_kernel::{Buffer, pace, simd};
 use gbt_table::{DenseFeatures, Kind, Schema};
 use rayon::prelude::*;
 
@@ -23,11 +24,14 @@ pub(crate) fn censuses(
 ) -> Vec<(usize, Census)> {
     // All threads' copies together are no larger than the bins that replace them.
     let threads = rayon::current_num_threads();
-    let group = (schema.width() / (4 * threads)).clamp(1, TILE_COLUMNS);
+    let fitting =
+        Budget::current().map_or(usize::MAX, |it| it.spare() / (8 * threads * rows.max(1)));
+    let group = (schema.width() / (4 * threads)).min(fitting).clamp(1, TILE_COLUMNS);
     let groups = schema.width().div_ceil(group);
     let census_group = |values: &mut [f64], first: usize| {
         let columns = first..schema.width().min(first + group);
         for start in (0..rows).step_by(TILE_ROWS) {
+            pace();
             for (column, values) in columns.clone().zip(values.chunks_mut(rows)) {
                 table.read(column, start, &mut values[start..rows.min(start + TILE_ROWS)]);
             }
@@ -40,7 +44,7 @@ pub(crate) fn censuses(
     };
     let workers = (0..threads.min(groups)).into_par_iter().with_max_len(1);
     let worker = |worker: usize| {
-        let mut values = Buffer::zeroed(group * rows);
+        let mut values = Buffer::paged(group * rows);
         let mine = (worker..groups).step_by(threads);
         mine.flat_map(|index| census_group(&mut values, index * group)).collect::<Vec<_>>()
     };
@@ -60,6 +64,7 @@ pub(crate) fn block(
     for group in features.chunks(TILE_COLUMNS) {
         let searches: Vec<_> = group.iter().map(|feature| BinSearch::new(&feature.bins)).collect();
         for start in (0..rows.len()).step_by(TILE_ROWS) {
+            pace();
             let values = &mut values[..TILE_ROWS.min(rows.len() - start)];
             for ((feature, search), bins) in
                 group.iter().zip(&searches).zip(bins.chunks_mut(rows.len()))

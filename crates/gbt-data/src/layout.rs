@@ -32,7 +32,7 @@ impl Layout {
         &self.features
     }
 
-    /// The panels. Each feature is in one.
+    /// The panels, with those of bytes first. Each feature is in one.
     pub fn panels(&self) -> &[Panel] {
         &self.panels
     }

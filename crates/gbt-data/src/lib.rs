@@ -4,6 +4,8 @@
 //! rows, to partition nodes, and by row in [`Panel`]s, to build histograms. The layout follows the
 //! content, so a mostly zero table costs only its other cells whether it came sparse or dense.
 //!
+//! A [`PagedMatrix`] has the same bins in pages, which need not fit in memory.
+//!
 //! [`SortedBlocks`] holds the values themselves, each column sorted once, for exact splits and for
 //! proposing bins from weighted quantiles.
 //!
@@ -20,24 +22,31 @@
 //! # Ok::<(), gbt_table::Error>(())
 //! ```
 
+mod binning;
 mod bins;
 mod columns;
 mod csc;
 mod cuts;
 mod dense;
+mod error;
 mod layout;
 mod matrix;
+mod paged;
+mod pages;
 mod panel;
 mod propose;
 mod sorted;
 mod sparse;
 mod transpose;
 
+pub use binning::entries;
 pub use bins::Bins;
 pub use columns::{BinColumn, MAX_BLOCK_ROWS};
 pub use csc::CscBlock;
 pub use cuts::between;
+pub use error::Error;
 pub use layout::Layout;
 pub use matrix::{BinnedMatrix, Feature, MAX_BINS};
+pub use paged::{BinPage, PagedMatrix};
 pub use panel::{CELL_ALIGNMENT, Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel, Slot};
 pub use sorted::{SortedBlocks, SortedColumn};

@@ -1,13 +1,10 @@
 use std::sync::Arc;
 
-use gbt_table::{Error, Features, Schema, Table};
+use gbt_table::{Error, Schema, Table};
 use rayon::prelude::*;
 
 use crate::columns::{ColumnBlock, Store};
-use crate::sparse::Transposed;
-use crate::{
-    BinColumn, Bins, CELL_ALIGNMENT, Codes, CscBlock, Layout, Panel, SortedBlocks, dense, layout,
-};
+use crate::{BinColumn, Bins, CELL_ALIGNMENT, Codes, Layout, Panel, SortedBlocks, binning, layout};
 
 /// The most bins that a numeric column can have.
 pub const MAX_BINS: usize = gbt_table::MAX_LEVELS;
@@ -63,37 +60,28 @@ impl BinnedMatrix {
     ///
     /// Fails if the table does not fit the schema.
     pub fn new(schema: &Schema, table: &Table<'_>, max_bin: usize) -> Result<Self, Error> {
-        let (rows, max_bin) = (table.rows(), max_bin.clamp(2, MAX_BINS));
-        let block_rows = layout::block_rows(rows);
-        let ranges = layout::ranges(rows, block_rows);
-        let (layout, blocks): (_, Vec<_>) = match schema.bind(table)? {
-            Features::Dense(table) => {
-                let layout = Layout::new(dense::censuses(&table, schema, rows, max_bin), rows);
-                let block = |range| dense::block(&table, layout.features(), range);
-                let blocks = ranges.into_par_iter().map(block).collect();
-                (layout, blocks)
-            }
-            Features::Sparse(table) => {
-                let transposed = Transposed::new(&table, schema.width(), &ranges);
-                let layout = Layout::new(transposed.censuses(rows, max_bin), rows);
-                let blocks = transposed.into_blocks(layout.features());
-                (layout, blocks)
-            }
-        };
+        let block_rows = layout::block_rows(table.rows());
+        let (layout, blocks) =
+            binning::bin(schema, table, max_bin, block_rows, |_, count, bin| {
+                (0..count).into_par_iter().map(bin).collect()
+            })?;
         Ok(Self::with_codes(layout, block_rows, blocks))
     }
 
     /// Bins `sorted` by `bins`, which [`SortedBlocks::propose`] gave for it.
-    pub fn from_sorted(sorted: &SortedBlocks, bins: &[Bins]) -> Self {
-        let census = |(position, bins): (usize, &Bins)| {
-            (sorted.columns()[position].column, sorted.census(position, bins))
-        };
-        let layout = Layout::new(bins.par_iter().enumerate().map(census).collect(), sorted.rows());
-        let sources: Vec<_> =
-            sorted.columns().iter().map(|column| column.implied).enumerate().collect();
-        let bin = |block: &CscBlock| block.bin(layout.features(), &sources, Bins::bin_sorted);
-        let blocks = sorted.blocks().par_iter().map(bin).collect();
-        Self::with_codes(layout, sorted.block_rows(), blocks)
+    ///
+    /// # Errors
+    ///
+    /// Fails if a block is on disk and cannot be read.
+    pub fn from_sorted(sorted: &SortedBlocks, bins: &[Bins]) -> Result<Self, crate::Error> {
+        let layout = sorted.layout(bins)?;
+        let mut blocks: Vec<_> = (0..sorted.pages.len()).map(|_| ColumnBlock::default()).collect();
+        let (bin, mut workers) = (sorted.binner(&layout), vec![(); rayon::current_num_threads()]);
+        sorted
+            .pages
+            .for_each(&mut workers, blocks.iter_mut(), |(), block, out| *out = bin(block))?;
+        drop(bin);
+        Ok(Self::with_codes(layout, sorted.block_rows(), blocks))
     }
 
     fn with_codes(layout: Layout, block_rows: usize, blocks: Vec<ColumnBlock>) -> Self {

@@ -136,6 +136,8 @@ impl Panel {
         let rows: usize = blocks.iter().map(|block| block.rows).sum();
         let (count, longest) =
             lengths.iter().flatten().fold((0, 0), |(sum, max), &n| (sum + n, n.max(max)));
+        // A page may have no entry at all.
+        let longest = longest.max(1);
         // Rows of one length need no offsets, and no mispredicted branch at each row's end.
         if longest * rows <= count + count / 4 + 6 * rows {
             let mut cells = Buffer::zeroed(rows * longest);

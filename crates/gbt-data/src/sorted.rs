@@ -1,12 +1,17 @@
 use std::ops::Range;
 
-use gbt_kernel::Buffer;
-use gbt_table::{DenseFeatures, Error, Features, Kind, Schema, Table};
+use gbt_kernel::paging::Budget;
+use gbt_kernel::{Buffer, pace, paced};
+use gbt_table::{DenseFeatures, Features, Kind, Schema, Table};
 use rayon::prelude::*;
 
 use crate::cuts::{from_sort_key, sort_key};
-use crate::sparse::Transposed;
-use crate::{CscBlock, MAX_BLOCK_ROWS, layout};
+use crate::pages::{Pages, page_bytes};
+use crate::sparse::{Transposed, parts, spread};
+use crate::{CscBlock, Error, MAX_BLOCK_ROWS, binning, layout};
+
+/// A value and its row.
+const ENTRY_BYTES: usize = 10;
 
 /// What holds for one column in all of the [`SortedBlocks`].
 #[derive(Clone, Debug)]
@@ -25,38 +30,48 @@ pub struct SortedColumn {
 }
 
 /// A table as blocks of rows, in each of which every column's entries ascend by value, with NaNs
-/// last. It is the same whether the table came sparse or dense.
+/// last. It is the same whether the table came sparse or dense. The blocks that the current
+/// [job](gbt_kernel::within) has no room for are in cache files.
 pub struct SortedBlocks {
     rows: usize,
     block_rows: usize,
     columns: Vec<SortedColumn>,
-    blocks: Vec<CscBlock>,
+    pub(crate) pages: Pages<CscBlock>,
 }
 
 enum Source<'a> {
     Dense(DenseFeatures<'a>, &'a [Range<usize>]),
-    Sparse(Transposed),
+    Sparse(Transposed<'a>),
 }
 
 impl Source<'_> {
-    /// Calls `visit` with one block of one column: its entries' rows and values, and the value of
-    /// its other rows.
-    fn with<T>(
+    /// Maps `visit(index, rows, values, absent)` over the columns at `positions` in one block: their
+    /// entries' rows and values, and the value of their other rows.
+    fn map<T: Send>(
         &self,
         block: usize,
-        position: usize,
-        visit: impl FnOnce(&[u16], &[f64], f64) -> T,
-    ) -> T {
+        positions: &[usize],
+        visit: impl Fn(usize, &[u16], &[f64], f64) -> T + Sync,
+    ) -> Vec<T> {
+        let positions = positions.par_iter().enumerate();
         match self {
             Self::Dense(table, ranges) => {
-                let mut values = vec![0.0; ranges[block].len()];
-                table.read(position, ranges[block].start, &mut values);
-                visit(&(0..values.len()).map(|row| row as u16).collect::<Vec<_>>(), &values, 0.0)
+                let rows: Vec<u16> = (0..ranges[block].len()).map(|row| row as u16).collect();
+                let column = |(index, &position)| {
+                    pace();
+                    let mut values = vec![0.0; rows.len()];
+                    table.read(position, ranges[block].start, &mut values);
+                    visit(index, &rows, &values, 0.0)
+                };
+                positions.map(column).collect()
             }
-            Self::Sparse(table) => {
-                let (rows, values) = table.blocks[block].column(position);
-                visit(rows, values, table.absent)
-            }
+            Self::Sparse(table) => table.with_block(block, |block| {
+                let column = |(index, &position)| {
+                    let (rows, values) = block.column(position);
+                    visit(index, rows, values, table.absent())
+                };
+                positions.map(column).collect()
+            }),
         }
     }
 }
@@ -73,6 +88,15 @@ struct Tally {
 impl Tally {
     const EMPTY: Self = Self { zeros: 0, missing: 0, lowest: i64::MAX, highest: i64::MIN };
 
+    fn merge(self, other: Self) -> Self {
+        Self {
+            zeros: self.zeros + other.zeros,
+            missing: self.missing + other.missing,
+            lowest: self.lowest.min(other.lowest),
+            highest: self.highest.max(other.highest),
+        }
+    }
+
     #[inline(always)]
     fn add(self, value: f64, rows: usize) -> Self {
         Self {
@@ -86,14 +110,17 @@ impl Tally {
 
 impl SortedBlocks {
     /// Sorts `table` as `schema` reads it, in the current rayon pool. The blocks are of equal size,
-    /// with at most `block_rows` rows and never more than [`MAX_BLOCK_ROWS`].
+    /// with at most `block_rows` rows and never more than [`MAX_BLOCK_ROWS`]. Blocks that must be
+    /// paged may have fewer.
     ///
     /// # Errors
     ///
-    /// Fails if the table does not fit the schema.
+    /// Fails if the table does not fit the schema, or if a cache file cannot be written.
     pub fn new(schema: &Schema, table: &Table<'_>, block_rows: usize) -> Result<Self, Error> {
-        let rows = table.rows();
-        let count = rows.div_ceil(block_rows.clamp(1, MAX_BLOCK_ROWS)).max(1);
+        let (rows, bytes) = (table.rows(), ENTRY_BYTES * binning::entries(table));
+        let is_paged = Budget::current().is_some_and(|budget| budget.spare() < bytes);
+        let most = if is_paged { page_bytes() / bytes.div_ceil(rows) } else { usize::MAX };
+        let count = rows.div_ceil(block_rows.min(most.max(64)).clamp(1, MAX_BLOCK_ROWS)).max(1);
         let block_rows = rows.div_ceil(count).max(1);
         let ranges = layout::ranges(rows, block_rows);
         let (used, source) = match schema.bind(table)? {
@@ -101,18 +128,21 @@ impl SortedBlocks {
                 ((0..schema.width()).collect(), Source::Dense(table, &ranges))
             }
             Features::Sparse(table) => {
-                let table = Transposed::new(&table, schema.width(), &ranges);
+                let table = Transposed::new(table, schema.width(), ranges.clone());
                 (table.used.clone(), Source::Sparse(table))
             }
         };
-        let describe = |(position, &column): (usize, &usize)| {
-            let tally = ranges.iter().enumerate().fold(Tally::EMPTY, |tally, (block, range)| {
-                source.with(block, position, |_, values, absent| {
-                    let tally = values.iter().fold(tally, |tally, &value| tally.add(value, 1));
-                    let others = range.len() - values.len();
-                    if others > 0 { tally.add(absent, others) } else { tally }
-                })
+        let (all, mut tallies): (Vec<_>, Vec<_>) =
+            (0..used.len()).map(|at| (at, Tally::EMPTY)).unzip();
+        for (block, range) in ranges.iter().enumerate() {
+            let ours = source.map(block, &all, |_, _, values, absent| {
+                let tally = values.iter().fold(Tally::EMPTY, |tally, &value| tally.add(value, 1));
+                let others = range.len() - values.len();
+                if others > 0 { tally.add(absent, others) } else { tally }
             });
+            tallies.iter_mut().zip(ours).for_each(|(tally, ours)| *tally = tally.merge(ours));
+        }
+        let describe = |(position, (&column, tally)): (usize, (&usize, Tally))| {
             let column = SortedColumn {
                 column,
                 implied: if tally.zeros > tally.missing { 0.0 } else { f64::NAN },
@@ -126,17 +156,17 @@ impl SortedBlocks {
             (tally.lowest < tally.highest).then_some((position, column))
         };
         let (positions, columns): (Vec<usize>, Vec<SortedColumn>) =
-            used.par_iter().enumerate().filter_map(describe).unzip();
-        let block = |(block, range): (usize, &Range<usize>)| {
-            let sort = |(&position, column): (&usize, &SortedColumn)| {
-                source.with(block, position, |rows, values, absent| {
-                    sorted_entries(range.len(), rows, values, absent, column.implied)
-                })
-            };
-            join(range.len(), positions.par_iter().zip(&columns).map(sort).collect())
-        };
-        let blocks = ranges.par_iter().enumerate().map(block).collect();
-        Ok(Self { rows, block_rows, columns, blocks })
+            used.iter().zip(tallies).enumerate().filter_map(describe).unzip();
+        let pages = Pages::of(ranges.len(), |block| {
+            let len = ranges[block].len();
+            join(
+                len,
+                source.map(block, &positions, |at, rows, values, absent| {
+                    sorted_entries(len, rows, values, absent, columns[at].implied)
+                }),
+            )
+        })?;
+        Ok(Self { rows, block_rows, columns, pages })
     }
 
     /// The number of rows.
@@ -155,23 +185,66 @@ impl SortedBlocks {
         &self.columns
     }
 
-    /// The blocks, in the order of their rows.
-    pub fn blocks(&self) -> &[CscBlock] {
-        &self.blocks
+    /// Whether any block is in a cache file.
+    pub fn is_paged(&self) -> bool {
+        self.pages.stored_bytes() > 0
     }
 
-    /// One column's entries from all blocks in one order, each as its value and its row in the table.
-    pub fn merged(&self, position: usize) -> impl Iterator<Item = (f64, usize)> {
-        let mut entries = Vec::new();
-        for (index, block) in self.blocks.iter().enumerate() {
-            let (rows, values) = block.column(position);
-            let entry =
-                |(&value, &row)| (sort_key(value), index * self.block_rows + usize::from(row));
-            entries.extend(values.iter().zip(rows).map(entry));
-        }
-        // The stable sort finds the sorted runs, and only merges them.
-        entries.sort_by_key(|&(key, _)| key);
-        entries.into_iter().map(|(key, row)| (from_sort_key(key), row))
+    /// Calls `visit(number, block)` for each block, in the order of their rows.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a block is on disk and cannot be read.
+    pub fn for_each(&self, mut visit: impl FnMut(usize, &CscBlock)) -> Result<(), Error> {
+        Ok(self.pages.in_order(|at, block| {
+            visit(at, block);
+            Ok(())
+        })?)
+    }
+
+    /// Maps `visit(position, entries)` over the columns. A column's entries come from all blocks in
+    /// one order, each as its value and its row in the table.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a block is on disk and cannot be read.
+    pub fn map_merged<T: Send>(
+        &self,
+        visit: impl Fn(usize, &mut dyn Iterator<Item = (f64, usize)>) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let size = |position: usize| self.rows - self.columns[position].implied_rows;
+        let merge = |positions: Range<usize>| {
+            let mut all = Buffer::<[i64; 2]>::paged(positions.clone().map(size).sum());
+            let mut unfilled = parts(&mut all, positions.clone().map(size));
+            self.for_each(|number, block| {
+                spread(&mut unfilled, |at, out| {
+                    let (rows, values) = block.column(positions.start + at);
+                    for (out, (&value, &row)) in out.iter_mut().zip(values.iter().zip(rows)) {
+                        *out =
+                            [sort_key(value), (number * self.block_rows + usize::from(row)) as i64];
+                    }
+                    rows.len()
+                });
+            })?;
+            let column = |(entries, position): (&mut [[i64; 2]], usize)| {
+                if Budget::current_share() / size_of::<[i64; 2]>() > entries.len() {
+                    // The stable sort only merges the sorted runs, but in memory of its own.
+                    entries.sort_by_key(|&[key, _]| key);
+                } else {
+                    entries.sort_unstable();
+                }
+                let entry = |&[key, row]: &[i64; 2]| (from_sort_key(key), row as usize);
+                visit(position, &mut paced(&*entries).map(entry))
+            };
+            let columns = parts(&mut all, positions.clone().map(size)).into_par_iter();
+            Ok(columns.zip(positions).map(column).collect::<Vec<_>>())
+        };
+        // Blocks on disk are read once for all the columns.
+        let count = self.columns.len();
+        let group = if self.is_paged() { count } else { count / 256 }.max(1);
+        let groups = (0..count).into_par_iter().step_by(group);
+        let merged = groups.map(|first| merge(first..count.min(first + group)));
+        Ok(merged.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
     }
 }
 
@@ -198,8 +271,11 @@ fn sorted_entries(
 }
 
 fn join(len: usize, columns: Vec<Vec<(i64, u16)>>) -> CscBlock {
-    let mut starts = vec![0];
-    columns.iter().for_each(|entries| starts.push(starts[starts.len() - 1] + entries.len()));
+    let mut starts = Buffer::zeroed(columns.len() + 1);
+    columns
+        .iter()
+        .enumerate()
+        .for_each(|(at, entries)| starts[at + 1] = starts[at] + entries.len());
     let count = starts[columns.len()];
     let (mut rows, mut values) = (Buffer::zeroed(count), Buffer::zeroed(count));
     for (out, (key, row)) in

@@ -138,11 +138,7 @@ impl BinnedRows for DeviceRows {
             let ours = &packed[width * shard.rows.start..width * shard.rows.end];
             gpu.upload(&scratch.storage(gpu, "a row", ours.len())?, 0, ours)?;
             if let Some(sample) = gradients.sample() {
-                gpu.upload(
-                    lists,
-                    nodes::sample_start(shard),
-                    cast_slice(&sample[shard.rows.clone()]),
-                )?;
+                gpu.upload(lists, nodes::sample_start(shard), &sample[shard.rows.clone()])?;
             }
         }
         (self.tree, self.nodes) =

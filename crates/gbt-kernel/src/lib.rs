@@ -1,8 +1,10 @@
-//! What gbt's kernels stand on: the choice of instruction set, threads, large buffers, and
+//! What gbt's kernels stand on: the choice of instruction set, threads, large buffers, paging, and
 //! arithmetic that gives the same bits on every machine and in any order.
 
 mod buffer;
+mod job;
 pub mod math;
+pub mod paging;
 mod pair;
 mod random;
 pub mod simd;
@@ -10,13 +12,14 @@ pub mod single;
 mod sum;
 mod threads;
 
-pub use buffer::Buffer;
+pub use buffer::{Buffer, BufferWriter};
+pub use job::{Limits, abandon, catch, pace, paced, thread_count, within};
 pub use pair::GradPair;
 pub use random::Key;
 pub use sum::ExactSum;
 pub use threads::with_threads;
 
-/// Why a computation could not start.
+/// Why a computation could not start or go on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -27,4 +30,21 @@ pub enum Error {
     /// The operating system refused a thread.
     #[error("could not start the worker threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+
+    /// The job was told to stop.
+    #[error("interrupted")]
+    Stopped,
+
+    /// The memory limit is too small. The text names one that is not.
+    #[error("{0}")]
+    Memory(String),
+
+    /// A cache file could not be made, written or read.
+    #[error("the cache in {} failed: {source}; `cache_dir` names another folder", folder.display())]
+    Cache {
+        /// The file's folder.
+        folder: std::path::PathBuf,
+        /// What went wrong, such as a full disk or a damaged page.
+        source: std::io::Error,
+    },
 }

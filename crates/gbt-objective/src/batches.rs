@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use gbt_kernel::simd;
+use gbt_kernel::{Buffer, pace, paced, simd};
 use rayon::prelude::*;
 
 use crate::{GradPair, Loss, Reach, Targets};
@@ -11,6 +11,9 @@ use crate::{GradPair, Loss, Reach, Targets};
 /// Scores for one call of the loss, which stay in the first-level cache.
 const BATCH_SCORES: usize = 1024;
 const TASK_BATCHES: usize = 8;
+/// Batches that are listed at a time, so that the list does not grow with the rows.
+const WAVE_BATCHES: usize = 1 << 13;
+const RUN: usize = 1 << 15;
 
 /// Raw scores in their parts, each for one output and then the next. The trees' sums are kept apart
 /// from the start, which can be large enough to take their digits.
@@ -32,8 +35,14 @@ impl<'a> Scores<'a> {
 
     /// Writes the scores of `rows`, which are among `count`.
     fn read(&self, count: usize, rows: &Range<usize>, out: &mut [f64]) {
-        for (output, (out, &start)) in out.chunks_mut(rows.len()).zip(self.start).enumerate() {
-            let part = |all: &'a [f64]| &all[output * count..][rows.clone()];
+        let planes = out.chunks_mut(rows.len()).enumerate();
+        let runs = planes.flat_map(|(output, out)| {
+            out.chunks_mut(RUN).zip(rows.clone().step_by(RUN)).map(move |run| (output, run))
+        });
+        for (output, (out, first)) in runs {
+            pace_if_long(out.len());
+            let (start, part) =
+                (self.start[output], |all: &'a [f64]| &all[output * count + first..]);
             dispatch!(simd::level(), _ => match (self.sums.map(part), self.offsets.map(part)) {
                 (None, None) => out.fill(start),
                 (Some(one), None) | (None, Some(one)) => {
@@ -50,10 +59,14 @@ impl<'a> Scores<'a> {
 }
 
 /// Runs of rows that each hold all the rows that `reach` ties together.
-fn batches(reach: Reach, targets: &Targets<'_>, outputs: usize) -> Vec<Range<usize>> {
+fn batches(
+    reach: Reach,
+    targets: Targets<'_>,
+    outputs: usize,
+) -> impl Iterator<Item = Range<usize>> {
     let count = targets.rows();
     let size = (BATCH_SCORES / outputs).max(32).next_multiple_of(32);
-    let end_of = |start: usize| {
+    let end_of = move |start: usize| {
         let end = count.min(start + size);
         match (reach, targets.query_ids) {
             (Reach::Row, _) => end,
@@ -63,8 +76,8 @@ fn batches(reach: Reach, targets: &Targets<'_>, outputs: usize) -> Vec<Range<usi
             _ => count,
         }
     };
-    let batch = |start: usize| (start < count).then(|| start..end_of(start));
-    std::iter::successors(batch(0), |last| batch(last.end)).collect()
+    let batch = move |start: usize| (start < count).then(|| start..end_of(start));
+    std::iter::successors(batch(0), move |last| batch(last.end))
 }
 
 /// Writes every row's derivatives, times its weight, for one output and then the next. It runs in
@@ -76,49 +89,98 @@ pub fn derive<L: Loss + ?Sized>(
     out: &mut [GradPair],
 ) {
     let (count, outputs) = (targets.rows(), scores.start.len());
-    let batches = batches(loss.reach(), targets, outputs);
+    let mut rest = batches(loss.reach(), *targets, outputs);
     let mut planes: Vec<&mut [GradPair]> = out.chunks_mut(count.max(1)).collect();
-    let take = |batches: &'_ [Range<usize>]| {
-        let len = batches.iter().map(Range::len).sum();
-        planes.iter_mut().filter_map(|plane| plane.split_off_mut(..len)).collect::<Vec<_>>()
-    };
-    let parts: Vec<_> = batches.chunks(TASK_BATCHES).map(take).collect();
-    let tasks = batches.par_chunks(TASK_BATCHES).zip(parts);
-    tasks.for_each_init(
-        <(Vec<f64>, Vec<GradPair>)>::default,
-        |(room, pairs), (batches, mut parts)| {
-            for rows in batches {
-                let targets = targets.slice(rows.clone());
-                room.resize(rows.len() * outputs, 0.0);
-                scores.read(count, rows, room);
-                let within = rows.start - batches[0].start..rows.end - batches[0].start;
-                if let [only] = &mut parts[..] {
-                    loss.gradients(&targets, room, &mut only[within.clone()]);
-                } else {
-                    pairs.resize(room.len(), GradPair::default());
-                    loss.gradients(&targets, room, pairs);
-                    for (part, pairs) in parts.iter_mut().zip(pairs.chunks(rows.len())) {
-                        part[within.clone()].copy_from_slice(pairs);
-                    }
+    loop {
+        let batches: Vec<_> = paced(rest.by_ref().take(WAVE_BATCHES)).collect();
+        if batches.is_empty() {
+            return;
+        }
+        let take = |batches: &'_ [Range<usize>]| {
+            let len = batches.iter().map(Range::len).sum();
+            planes.iter_mut().filter_map(|plane| plane.split_off_mut(..len)).collect::<Vec<_>>()
+        };
+        let parts: Vec<_> = batches.chunks(TASK_BATCHES).map(take).collect();
+        batches.par_chunks(TASK_BATCHES).zip(parts).for_each_init(
+            Room::default,
+            |room, (batches, mut parts)| {
+                pace();
+                for rows in batches {
+                    room.derive(
+                        loss,
+                        targets,
+                        scores,
+                        rows,
+                        &mut parts,
+                        rows.start - batches[0].start,
+                    );
                 }
-                if let Some(weights) = targets.weights {
-                    parts.iter_mut().for_each(|part| weigh(&mut part[within.clone()], weights));
+            },
+        );
+    }
+}
+
+/// What one thread derives its batches in.
+#[derive(Default)]
+struct Room {
+    scores: Buffer<f64>,
+    pairs: Buffer<GradPair>,
+}
+
+impl Room {
+    /// Writes the derivatives of `rows` into each output's part, from `first` on.
+    fn derive<L: Loss + ?Sized>(
+        &mut self,
+        loss: &L,
+        targets: &Targets<'_>,
+        scores: &Scores<'_>,
+        rows: &Range<usize>,
+        parts: &mut [&mut [GradPair]],
+        first: usize,
+    ) {
+        let (len, within) = (rows.len() * parts.len(), first..first + rows.len());
+        if self.scores.len() < len {
+            self.scores = Buffer::paged(len);
+            self.pairs = Buffer::paged(if parts.len() > 1 { len } else { 0 });
+        }
+        scores.read(targets.rows(), rows, &mut self.scores[..len]);
+        let (targets, scores) = (targets.slice(rows.clone()), &self.scores[..len]);
+        if let [only] = parts {
+            loss.gradients(&targets, scores, &mut only[within.clone()]);
+        } else {
+            loss.gradients(&targets, scores, &mut self.pairs[..len]);
+            for (part, pairs) in parts.iter_mut().zip(self.pairs.chunks(rows.len())) {
+                for (to, from) in part[within.clone()].chunks_mut(RUN).zip(pairs.chunks(RUN)) {
+                    pace_if_long(from.len());
+                    to.copy_from_slice(from);
                 }
             }
-        },
-    );
+        }
+        if let Some(weights) = targets.weights {
+            parts.iter_mut().for_each(|part| weigh(&mut part[within.clone()], weights));
+        }
+    }
+}
+
+/// A batch of all the rows is gone through in runs, between which the job keeps to its limits.
+fn pace_if_long(run: usize) {
+    if run == RUN {
+        pace();
+    }
 }
 
 fn weigh(pairs: &mut [GradPair], weights: &[f64]) {
-    dispatch!(simd::level(), _ => for (pair, &weight) in pairs.iter_mut().zip(weights) {
-        *pair = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
-    });
+    for (pairs, weights) in pairs.chunks_mut(RUN).zip(weights.chunks(RUN)) {
+        pace_if_long(pairs.len());
+        dispatch!(simd::level(), _ => for (pair, &weight) in pairs.iter_mut().zip(weights) {
+            *pair = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
+        });
+    }
 }
 
 /// A matrix of `rows` rows, given row by row, column by column.
-pub fn transposed(matrix: &[f64], rows: usize) -> Vec<f64> {
+pub fn transposed(matrix: &[f64], rows: usize) -> Buffer<f64> {
     let width = matrix.len() / rows.max(1);
-    let mut columns = Vec::with_capacity(matrix.len());
-    (0..width).for_each(|column| columns.extend(matrix[column..].iter().step_by(width)));
-    columns
+    let column = |column| matrix[column..].iter().step_by(width).copied();
+    Buffer::collect(matrix.len(), (0..width).flat_map(column))
 }

@@ -1,5 +1,7 @@
 //! The constant scores with the lowest loss.
 
+use gbt_kernel::Buffer;
+
 use crate::{GradPair, Loss, Targets, batches};
 
 /// Gradients are `f32`, so a sum of this share of their sizes is as near zero as can be told.
@@ -32,7 +34,7 @@ pub fn best_constants<L: Loss + ?Sized>(
     for (guess, offsets) in guess.iter_mut().zip(offsets.unwrap_or_default().chunks(rows)) {
         *guess -= targets.mean(|row| offsets[row]);
     }
-    let mut pairs = vec![GradPair::default(); rows * guess.len()];
+    let mut pairs = Buffer::paged(rows * guess.len());
     let unweighted = targets.weighted(None);
     let mut slopes = |constants: &[f64]| -> Vec<Slope> {
         batches::derive(loss, targets, &batches::Scores::flat(constants, offsets), &mut pairs);
@@ -47,7 +49,7 @@ pub fn best_constants<L: Loss + ?Sized>(
         [guess] => vec![root(guess, |constant| slopes(&[constant]).swap_remove(0))],
         _ => descend(guess, slopes, |constants| {
             let score = |at: usize| constants[at / rows] + offsets.map_or(0.0, |all| all[at]);
-            loss.total(targets, &(0..rows * constants.len()).map(score).collect::<Vec<_>>())
+            loss.total(targets, &Buffer::from_fn(rows * constants.len(), score))
         }),
     }
 }

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{ExactSum, simd};
+use gbt_kernel::{Buffer, ExactSum, pace, paced, simd};
 use rayon::prelude::*;
 
 /// Terms for one task of a parallel sum.
@@ -65,8 +65,8 @@ impl<'a> Targets<'a> {
     }
 
     /// Every row's label at this position.
-    pub fn column(&self, position: usize) -> Vec<f64> {
-        self.labels[position..].iter().step_by(self.width).copied().collect()
+    pub fn column(&self, position: usize) -> Buffer<f64> {
+        Buffer::from_fn(self.rows(), |row| self.labels[row * self.width + position])
     }
 
     /// One row's weight.
@@ -77,7 +77,7 @@ impl<'a> Targets<'a> {
 
     /// The rows of each query.
     pub fn queries(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        self.query_ids.unwrap_or_default().chunk_by(|a, b| a == b).scan(0, |start, query| {
+        paced(self.query_ids.unwrap_or_default().chunk_by(|a, b| a == b)).scan(0, |start, query| {
             *start += query.len();
             Some(*start - query.len()..*start)
         })
@@ -98,6 +98,7 @@ impl<'a> Targets<'a> {
     pub fn sum(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
         let rows = self.rows();
         let task = |task: usize| {
+            pace();
             let (mut sum, mut terms) = (ExactSum::default(), [0.0; BATCH_TERMS]);
             let end = rows.min((task + 1) * TASK_TERMS);
             for start in (task * TASK_TERMS..end).step_by(BATCH_TERMS) {

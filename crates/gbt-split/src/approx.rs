@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
-use gbt_data::{BinnedMatrix, Bins, SortedBlocks};
-use rayon::prelude::*;
+use gbt_data::{BinnedMatrix, Bins, PagedMatrix, SortedBlocks};
+use gbt_kernel::Buffer;
+use gbt_kernel::paging::{Budget, Lease};
 
 use crate::{
-    FinderError, GainRule, Gradients, HistFinder, NodeId, Partition, Query, Split, SplitFinder,
+    FinderError, GainRule, Gradients, HistFinder, NodeId, PagedRows, Partition, Query, Split,
+    SplitFinder,
 };
 
 /// The approximate finder with global proposals. For each tree it sketches the sorted blocks with
@@ -14,12 +16,13 @@ pub struct ApproxFinder {
     parts: usize,
     bins: Vec<Bins>,
     finder: Option<HistFinder>,
+    lease: Option<Lease>,
 }
 
 impl ApproxFinder {
     /// A finder whose candidates divide each column into `parts`, which is the paper's 1/ε.
     pub fn new(blocks: impl Into<Arc<SortedBlocks>>, parts: usize) -> Self {
-        Self { blocks: blocks.into(), parts, bins: Vec::new(), finder: None }
+        Self { blocks: blocks.into(), parts, bins: Vec::new(), finder: None, lease: None }
     }
 
     fn finder(&mut self) -> Result<&mut HistFinder, FinderError> {
@@ -33,13 +36,21 @@ impl SplitFinder for ApproxFinder {
     }
 
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
-        let rows = (0..self.blocks.rows()).into_par_iter().with_min_len(16_384);
-        let hessians: Vec<f64> = rows.map(|row| gradients.row(row).h).collect();
+        let hessians = Buffer::from_fn(self.blocks.rows(), |row| gradients.row(row).h);
         let bins = self.blocks.propose(&hessians, self.parts)?;
+        drop(hessians);
         if self.finder.is_none() || bins != self.bins {
             // The old bins go first, so that the two are never in memory together.
-            self.finder = None;
-            self.finder = Some(HistFinder::new(BinnedMatrix::from_sorted(&self.blocks, &bins)));
+            (self.finder, self.lease) = (None, None);
+            let blocks = &self.blocks;
+            let entries = blocks.columns().iter().map(|it| blocks.rows() - it.implied_rows).sum();
+            self.lease = Budget::current()
+                .and_then(|it| it.lease(HistFinder::bytes(blocks.rows(), entries)));
+            self.finder = Some(if self.lease.is_some() || Budget::current().is_none() {
+                HistFinder::new(BinnedMatrix::from_sorted(blocks, &bins)?)
+            } else {
+                HistFinder::over(PagedRows::new(PagedMatrix::from_sorted(blocks, &bins)?)?)
+            });
             self.bins = bins;
         }
         self.finder()?.start_tree(gradients)

@@ -69,10 +69,27 @@ impl Classes {
     ///
     /// Fails on the first label that is missing or is not one of the classes.
     pub fn encode(&self, labels: &Column<'_>) -> Result<Vec<f64>, Error> {
+        let mut codes = vec![0.0; labels.len()];
+        self.encode_into(labels, &mut codes).map(|()| codes)
+    }
+
+    /// The same into `codes`, which has a place for each row.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`encode`](Self::encode) does.
+    pub fn encode_into(&self, labels: &Column<'_>, codes: &mut [f64]) -> Result<(), Error> {
+        const RUN: usize = 4096;
         let names = self.names();
-        let mut codes = labels.to_vec();
-        Coder::new(&names, labels).map_err(unreadable)?.apply(&mut codes);
-        let Some(row) = codes.iter().position(|code| code.is_nan()) else { return Ok(codes) };
+        let coder = Coder::new(&names, labels).map_err(unreadable)?;
+        let unknown = |(codes, first): (&mut [f64], usize)| {
+            labels.values().read(first, codes);
+            coder.apply(codes);
+            Some(first + codes.iter().position(|code| code.is_nan())?)
+        };
+        let Some(row) = codes.chunks_mut(RUN).zip((0..).step_by(RUN)).find_map(unknown) else {
+            return Ok(());
+        };
         let problem = labels.text(row).map_or("the label is missing".into(), |label| {
             format!(
                 "the label `{label}` is not one of the {} classes seen in training",

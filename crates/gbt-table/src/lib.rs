@@ -35,6 +35,6 @@ pub use condition::Condition;
 pub use error::{Error, suggestion};
 pub use features::{DenseFeatures, Features, SparseFeatures};
 pub use schema::{Kind, Schema, SchemaOptions};
-pub use sparse::SparseRows;
+pub use sparse::{Shared, SparseRows};
 pub use table::{MAX_COLUMNS, Table};
 pub use vocabulary::{MAX_LEVELS, Vocabulary};

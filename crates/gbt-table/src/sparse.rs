@@ -1,15 +1,43 @@
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use crate::{Column, ColumnType, Error};
+
+/// An array that something else keeps, such as a mapped file.
+pub type Shared<T> = Arc<dyn Deref<Target = [T]> + Send + Sync>;
+
+#[derive(Clone)]
+enum Array<'a, T: Clone> {
+    Plain(Cow<'a, [T]>),
+    Shared(Shared<T>),
+}
+
+impl<T: Clone> Deref for Array<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::Plain(items) => items,
+            Self::Shared(items) => items,
+        }
+    }
+}
+
+impl<T: Clone + std::fmt::Debug> std::fmt::Debug for Array<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self[..].fmt(f)
+    }
+}
 
 /// A matrix in compressed sparse row form. An absent entry is 0.
 #[derive(Clone, Debug)]
 pub struct SparseRows<'a> {
     pub(crate) width: usize,
     pub(crate) open_ended: bool,
-    offsets: Vec<usize>,
-    columns: Cow<'a, [u32]>,
+    offsets: Array<'a, usize>,
+    columns: Array<'a, u32>,
     pub(crate) values: Column<'a>,
 }
 
@@ -26,7 +54,34 @@ impl<'a> SparseRows<'a> {
         columns: impl Into<Cow<'a, [u32]>>,
         values: impl Into<Column<'a>>,
     ) -> Result<Self, Error> {
-        let (columns, values) = (columns.into(), values.into());
+        Self::checked(
+            width,
+            Array::Plain(offsets.into()),
+            Array::Plain(columns.into()),
+            values.into(),
+        )
+    }
+
+    /// The same over arrays that are shared.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`new`](Self::new) does.
+    pub fn shared(
+        width: usize,
+        offsets: Shared<usize>,
+        columns: Shared<u32>,
+        values: Column<'a>,
+    ) -> Result<Self, Error> {
+        Self::checked(width, Array::Shared(offsets), Array::Shared(columns), values)
+    }
+
+    fn checked(
+        width: usize,
+        offsets: Array<'a, usize>,
+        columns: Array<'a, u32>,
+        values: Column<'a>,
+    ) -> Result<Self, Error> {
         let stored = columns.len().min(values.len());
         if !offsets.is_sorted() || offsets.last().is_none_or(|&end| end > stored) {
             return Err(Error::Shape(format!(
@@ -56,6 +111,11 @@ impl<'a> SparseRows<'a> {
         Self { open_ended: true, ..self }
     }
 
+    /// Whether it is [`open_ended`](Self::open_ended).
+    pub fn is_open_ended(&self) -> bool {
+        self.open_ended
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.offsets.len() - 1
@@ -64,6 +124,11 @@ impl<'a> SparseRows<'a> {
     /// What the entries stand for.
     pub fn column_type(&self) -> &ColumnType {
         self.values.column_type()
+    }
+
+    /// Where each row's entries start among the [`values`](Self::values), and where the last one's end.
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
     }
 
     /// The values of the entries, row after row.
@@ -105,6 +170,12 @@ impl<'a> SparseRows<'a> {
         }
         let (width, open_ended) = (self.width, self.open_ended);
         let values = Column::new(values).with_type(self.values.column_type().clone());
-        SparseRows { width, open_ended, offsets, columns: columns.into(), values }
+        SparseRows {
+            width,
+            open_ended,
+            offsets: Array::Plain(offsets.into()),
+            columns: Array::Plain(columns.into()),
+            values,
+        }
     }
 }

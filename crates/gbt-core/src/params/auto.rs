@@ -38,8 +38,8 @@ impl Shape {
         for column in (0..targets.width).filter(|_| !classes) {
             let mut distances = targets.column(column);
             let median = quantile(&mut distances, 0.5);
-            distances.iter_mut().for_each(|label| *label = (*label - median).abs());
-            distances.retain(|&distance| distance > 0.0 && distance.is_finite());
+            distances.update(|_, run| run.iter_mut().for_each(|it| *it = (*it - median).abs()));
+            distances.retain(|distance| distance > 0.0 && distance.is_finite());
             if !distances.is_empty() {
                 let [half, most, all] =
                     [0.5, 0.98, 1.0].map(|share| quantile(&mut distances, share));

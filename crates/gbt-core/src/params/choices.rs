@@ -61,6 +61,16 @@ choices! {
 }
 
 choices! {
+    /// The hardware that sums histograms.
+    Device {
+        /// The processor.
+        Cpu = "cpu",
+        /// A graphics card, through Vulkan, Metal or DirectX 12.
+        Gpu = "gpu",
+    }
+}
+
+choices! {
     /// How trees are combined.
     Booster {
         /// Gradient boosting.

@@ -5,6 +5,7 @@ mod auto;
 mod choices;
 mod declare;
 mod kinds;
+mod memory;
 mod relevance;
 mod rule;
 
@@ -12,7 +13,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 pub(crate) use auto::{Shape, quantile};
 pub use choices::{
-    AftDistribution, Algorithm, Booster, Criterion, GrowPolicy, NormalizeType, Preset,
+    AftDistribution, Algorithm, Booster, Criterion, Device, GrowPolicy, NormalizeType, Preset,
     RelativeLoss, SamplingMethod, TreeMethod,
 };
 pub(crate) use declare::refusal;
@@ -224,6 +225,21 @@ parameters! {
     /// The number of threads, or 0 or -1 for all that the process may use. It never changes the
     /// model.
     n_jobs("nthread"): i64 [between(-1.0, 4096.0)] = 0;
+
+    /// The hardware that sums the histograms. It never changes the model.
+    device: Device = Device::Cpu;
+
+    /// The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes
+    /// to disk. With auto, most of what the machine or the container has free.
+    memory_limit: String = String::from("auto");
+
+    /// The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the
+    /// system's folder for large temporary files.
+    cache_dir: Vec<String> = Vec::new();
+
+    /// A file in which a run keeps its progress. The same run, started again, goes on from there, and
+    /// removes the file when it ends.
+    checkpoint: String = String::new();
 }
 
 impl Params {

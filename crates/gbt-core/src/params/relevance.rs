@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Booster, Params, SamplingMethod, Settings, TreeMethod, refusal};
+use super::{Booster, Device, Params, SamplingMethod, Settings, TreeMethod, refusal};
 use crate::{Error, Value};
 
 impl Settings {
@@ -28,6 +28,7 @@ impl Settings {
             | "monotone_constraints"
             | "num_parallel_tree"
             | "sampling_method"
+            | "checkpoint"
                 if is_adaboost =>
             {
                 Some("means nothing to AdaBoost".into())
@@ -95,6 +96,13 @@ impl Settings {
                 "`alpha` is the L1 penalty, not the quantile: set `quantile_alpha`".into(),
             ));
         }
+        if self.device == Device::Gpu
+            && (self.tree_method != TreeMethod::Hist || self.booster == Booster::Cascade)
+        {
+            return Err(Error::Parameter(
+                "the `device` gpu needs the `tree_method` hist, and no cascade".into(),
+            ));
+        }
         if self.quantile_alpha.is_empty() || !self.quantile_alpha.is_sorted_by(|a, b| a < b) {
             let levels = format!("{:?}", self.quantile_alpha);
             return Err(refusal(
@@ -110,7 +118,8 @@ impl Settings {
     pub(crate) fn recorded(&self) -> BTreeMap<String, Value> {
         let without_metrics = Self { eval_metric: Vec::new(), ..self.clone() };
         let is_kept = |name: &str| match name {
-            "n_jobs" | "eval_metric" | "early_stopping_rounds" => false,
+            "n_jobs" | "device" | "memory_limit" | "cache_dir" | "checkpoint" => false,
+            "eval_metric" | "early_stopping_rounds" => false,
             "missing" => !self.missing.is_nan(),
             _ => without_metrics.ignores(name).is_none(),
         };
@@ -123,7 +132,9 @@ impl Params {
     /// The parameters that a model recorded.
     pub(crate) fn recorded_in(params: &BTreeMap<String, Value>) -> Result<Self, Error> {
         let mut read = Self::new();
-        read.set_all(params.iter().map(|(name, value)| (name.as_str(), value.clone())))?;
+        // A checkpoint keeps its own state under that name.
+        let params = params.iter().filter(|(name, _)| *name != "checkpoint");
+        read.set_all(params.map(|(name, value)| (name.as_str(), value.clone())))?;
         Ok(read)
     }
 }

@@ -1,8 +1,12 @@
+mod rounds;
 mod start;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use gbt_kernel::Limits;
+use gbt_kernel::paging::Paging;
 use gbt_model::Model;
 use gbt_objective::{Loss, Metric};
 use gbt_split::{FinderError, SplitFinder};
@@ -54,6 +58,8 @@ pub struct Trainer<'a> {
     metrics: Vec<Wanted>,
     validation: Vec<(String, Dataset<'a>)>,
     callbacks: Vec<Callback<'a>>,
+    paging: Option<Paging>,
+    stop: Option<Arc<AtomicBool>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -68,6 +74,8 @@ impl<'a> Trainer<'a> {
             metrics,
             validation,
             callbacks,
+            paging: None,
+            stop: None,
         }
     }
 
@@ -138,6 +146,29 @@ impl<'a> Trainer<'a> {
         self
     }
 
+    /// Ends training within moments once `flag` is set, with the rounds so far. If there are none,
+    /// or in cross-validation, the result is an error.
+    pub fn stop_when(self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// Divides memory as `paging` says, in place of what [`Params::paging`] gives.
+    pub fn paging(self, paging: Paging) -> Self {
+        Self { paging: Some(paging), ..self }
+    }
+
+    /// What a run on `data` must keep to.
+    pub(crate) fn limits(&self, data: &Dataset<'a>) -> Result<Limits, Error> {
+        self.params.check()?;
+        let limits = match &self.paging {
+            Some(paging) => Limits { paging: Some(paging.clone()), ..Limits::default() },
+            None => {
+                self.params.limits(self.validation.iter().map(|(_, data)| data).chain([data]))?
+            }
+        };
+        Ok(Limits { stop: self.stop.clone(), ..limits })
+    }
+
     /// Trains a model on `data`.
     ///
     /// # Errors
@@ -145,7 +176,7 @@ impl<'a> Trainer<'a> {
     /// Fails on a parameter, a label or a weight that cannot be used, or on a validation set that
     /// does not match `data`, and names it.
     pub fn train(mut self, data: &Dataset<'a>) -> Result<Training, Error> {
-        gbt_kernel::with_threads(self.params.threads(), || {
+        gbt_kernel::within(self.limits(data)?, || {
             let mut runs = [self.start_on_all(data)?];
             let (_, best) = self.boost(&mut runs)?;
             let [run] = runs;

@@ -1,7 +1,8 @@
-//! Setting runs up, and advancing them.
+//! Setting runs up.
 
 use std::sync::Arc;
 
+use gbt_kernel::paging::{Budget, Lease};
 use gbt_model::Tree;
 use gbt_objective::{Metric, Reach};
 
@@ -13,13 +14,15 @@ use crate::goal::Goal;
 use crate::problem::Problem;
 use crate::rows::Rows;
 use crate::run::{Learner, Run};
-use crate::validation::{Stopper, Validation};
-use crate::{Curve, Dataset, Error, Round, finders, params};
+use crate::validation::Validation;
+use crate::{Dataset, Device, Error, finders, params};
 
 /// The share of the rows that early stopping holds out when it has no validation set.
 const USUAL_HOLDOUT: f64 = 0.1;
 /// A cascade needs more, because each stage leaves fewer negatives to measure it by.
 const CASCADE_HOLDOUT: f64 = 0.3;
+/// AdaBoost's own state, which is never paged, and that of its finder.
+const ADABOOST_ROW_BYTES: usize = 80;
 
 impl<'a> Trainer<'a> {
     pub(crate) fn has_validation_sets(&self) -> bool {
@@ -28,9 +31,13 @@ impl<'a> Trainer<'a> {
 
     /// Checks the parameters and the rows, and settles what is to be learnt.
     pub(crate) fn read(&mut self, data: &Dataset<'a>) -> Result<(Goal<'a>, Rows<'a>), Error> {
-        self.params.check()?;
         if self.finder.is_some() && self.params.tree_method.is_some() {
             return Err(Error::Parameter("give `tree_method` or a custom finder, not both".into()));
+        }
+        if self.finder.is_some() && self.params.device == Some(Device::Gpu) {
+            return Err(Error::Parameter(
+                "give the `device` gpu or a custom finder, not both".into(),
+            ));
         }
         if self.finder.is_some() && self.params.booster == Some(params::Booster::Cascade) {
             return Err(Error::Parameter("a cascade takes no custom finder".into()));
@@ -102,11 +109,16 @@ impl<'a> Trainer<'a> {
         let problem = Problem::new(goal, rows)?;
         let validation = Validation::new(sets, &problem.header, self.all_metrics(goal, &problem)?)?;
         let trees = goal.initial.map_or(Vec::new(), |model| model.trees().to_vec());
-        let learner = match held_out {
-            Some(held_out) => Box::new(Cascade::new(&problem, held_out)?),
-            None => self.learner(&problem, &trees)?,
-        };
-        Ok(Run::new(problem, learner, validation, trees))
+        if let Some(budget) = Budget::current().filter(|_| problem.settings.booster.reweighs_rows())
+        {
+            let bytes = problem.rows.count() * ADABOOST_ROW_BYTES;
+            budget.require("AdaBoost's rows", |paging| paging.resident >= bytes)?;
+            budget.lease(bytes.min(budget.spare())).into_iter().for_each(Lease::keep);
+        }
+        Run::new(problem, validation, trees, |problem, trees| match held_out {
+            Some(held_out) => Ok(Box::new(Cascade::new(problem, held_out)?)),
+            None => self.learner(problem, trees),
+        })
     }
 
     fn all_metrics(
@@ -144,10 +156,14 @@ impl<'a> Trainer<'a> {
         schema.bind(table)?;
         let trees_at_once =
             header.trees_per_round.min(header.start.len()).min(rayon::current_num_threads());
+        // Each row's state is rewritten in every round, so it has the first claim on memory.
+        let state = rows.count() * (16 * header.start.len() + 16);
+        let claim = Budget::current().and_then(|budget| budget.lease(state.min(budget.spare())));
         let mut finders = match &mut self.finder {
             Some(make) => vec![make(schema, table)?],
             None => finders::built_in(settings, schema, table, trees_at_once)?,
         };
+        drop(claim);
         Ok(match &header.classes {
             _ if !settings.booster.reweighs_rows() => {
                 Box::new(Booster::new(problem, finders, trees)?)
@@ -161,51 +177,6 @@ impl<'a> Trainer<'a> {
             )?),
             None => Box::new(Regressor::new(finders.swap_remove(0), problem)?),
         })
-    }
-
-    /// Advances the runs together. It returns the means of their curves, and the best round.
-    pub(crate) fn boost(
-        &mut self,
-        runs: &mut [Run<'_>],
-    ) -> Result<(Vec<Curve>, Option<usize>), Error> {
-        let Run { problem: Problem { settings, .. }, validation, .. } = &runs[0];
-        let (total, mut means) = (settings.n_estimators, validation.curves.clone());
-        let (patience, higher_is_better) =
-            (settings.early_stopping_rounds, validation.higher_is_better());
-        let mut stopper = Stopper { patience, higher_is_better, best: None };
-        for index in 0..total {
-            if !runs.iter_mut().try_fold(false, |any, run| run.step().map(|added| any | added))? {
-                break;
-            }
-            // A run that has ended stays at its last value.
-            for (at, mean) in means.iter_mut().enumerate() {
-                let latest = runs
-                    .iter()
-                    .map(|run| run.validation.curves[at].values.last().unwrap_or(&f64::NAN));
-                mean.values.push(latest.sum::<f64>() / runs.len() as f64);
-            }
-            if let Some(curve) =
-                means.last().filter(|curve| patience > 0 && curve.values[index].is_nan())
-            {
-                let problem = format!(
-                    "in round {index} the metric `{}` is NaN, so early stopping has nothing to follow",
-                    curve.metric
-                );
-                return Err(Error::Data(problem));
-            }
-            let mut stop = stopper.has_stalled(means.last());
-            if stopper.best == Some(index) {
-                runs.iter_mut().for_each(Run::mark_best);
-            }
-            let round = Round { index, total, trees: runs[0].latest(), curves: &means };
-            for callback in &mut self.callbacks {
-                stop |= callback(&round).is_break();
-            }
-            if stop {
-                break;
-            }
-        }
-        Ok((means, stopper.best))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use gbt_kernel::ExactSum;
+use gbt_kernel::{Buffer, ExactSum, pace, paced};
 use rayon::prelude::*;
 
 use super::{PseudoHuber, softplus};
@@ -40,9 +40,13 @@ fn residual_size(targets: &Targets<'_>, scores: &[f64]) -> f64 {
 /// The same, but no one row's weight or residual can take it over.
 fn robust_size(targets: &Targets<'_>, scores: &[f64]) -> f64 {
     let root = |row: usize| (scores[row] - targets.labels[row]).abs().sqrt();
-    let residuals =
-        scores.iter().zip(targets.labels).map(|(score, label)| (score - label).abs().to_bits());
-    let (largest, mut cap) = (f64::from_bits(residuals.max().unwrap_or(0)).sqrt(), f64::INFINITY);
+    let largest = |(scores, labels): (&[f64], &[f64])| {
+        pace();
+        scores.iter().zip(labels).map(|(score, label)| (score - label).abs().to_bits()).max()
+    };
+    let largest =
+        scores.chunks(TASK_ROWS).zip(targets.labels.chunks(TASK_ROWS)).filter_map(largest);
+    let (largest, mut cap) = (f64::from_bits(largest.max().unwrap_or(0)).sqrt(), f64::INFINITY);
     for _ in 0..4 {
         cap = 100.0 * targets.weighted(None).mean(|row| root(row).min(cap));
         if largest <= cap {
@@ -93,29 +97,29 @@ fn derive(loss: &impl Loss, targets: &Targets<'_>, scores: &[f64], out: &mut [Gr
         targets.labels.par_chunks(TASK_ROWS),
         scores.par_chunks(TASK_ROWS),
     );
-    tasks
-        .into_par_iter()
-        .for_each(|(out, labels, scores)| loss.gradients(&Targets::new(labels), scores, out));
+    tasks.into_par_iter().for_each(|(out, labels, scores)| {
+        pace();
+        loss.gradients(&Targets::new(labels), scores, out);
+    });
 }
 
 /// The lowest residual with at least `level` of the weight at or below it.
 fn residual_quantile(targets: &Targets<'_>, offsets: Option<&[f64]>, level: f64) -> f64 {
     let residual = |row: usize| targets.labels[row] - offsets.map_or(0.0, |offsets| offsets[row]);
-    let mut rows: Vec<_> =
-        (0..targets.rows()).map(|row| (residual(row), targets.weight(row))).collect();
+    let mut rows = Buffer::from_fn(targets.rows(), |row| [residual(row), targets.weight(row)]);
     let (mut rest, mut below, wanted) =
         (&mut rows[..], ExactSum::default(), level * targets.total_weight());
     while rest.len() > 1 {
         let half = rest.len() / 2;
-        rest.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
-        let through = below.clone().merge(rest[..half].iter().map(|row| row.1).collect());
+        rest.select_nth_unstable_by(half, |a, b| a[0].total_cmp(&b[0]));
+        let through = below.clone().merge(paced(&rest[..half]).map(|row| row[1]).collect());
         if through.value() >= wanted {
             rest = &mut rest[..half];
         } else {
             (rest, below) = (&mut rest[half..], through);
         }
     }
-    rest[0].0
+    rest[0][0]
 }
 
 impl Quantiles {

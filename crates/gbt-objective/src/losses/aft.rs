@@ -2,7 +2,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::Arc;
 
 use fearless_simd::dispatch;
-use gbt_kernel::simd;
+use gbt_kernel::{Buffer, simd};
 
 use super::{MIN_HESSIAN, Options, require, softplus};
 use crate::math::{exp, ln, sigmoid};
@@ -94,8 +94,8 @@ impl Aft {
     }
 
     /// Each row's interval in units of the noise. A far finite end is drawn in, to stay finite below.
-    fn ends(&self, targets: &Targets<'_>, scores: &[f64]) -> Vec<[f64; 2]> {
-        let mut ends: Vec<_> = targets.labels.chunks(targets.width).map(Self::interval).collect();
+    fn ends(&self, targets: &Targets<'_>, scores: &[f64]) -> Buffer<[f64; 2]> {
+        let mut ends = Buffer::from_fn(targets.rows(), |row| Self::interval(targets.row(row)));
         let farthest = if self.distribution == Distribution::Extreme { 12.0 } else { 1e4 };
         dispatch!(simd::level(), _ => {
             ends.as_flattened_mut().iter_mut().for_each(|end| *end = ln(*end));
@@ -171,7 +171,7 @@ impl Loss for Aft {
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
-        for (pair, [low, high]) in out.iter_mut().zip(self.ends(targets, scores)) {
+        for (pair, &[low, high]) in out.iter_mut().zip(&*self.ends(targets, scores)) {
             let (g, h) = if is_point(low, high) {
                 let [_, slope, bend] = self.distribution.log_density(low.midpoint(high));
                 (slope, -bend)

@@ -1,5 +1,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
+use gbt_kernel::{Buffer, pace, paced};
 use rayon::prelude::*;
 
 use super::require;
@@ -24,21 +25,23 @@ pub struct Cox {
 /// The distinct times of a set of labels.
 #[derive(Debug)]
 struct Timeline {
-    labels: Vec<f64>,
+    labels: Buffer<f64>,
     /// For each row, how many distinct times of events there are up to and including its own.
-    spans: Vec<usize>,
+    spans: Buffer<usize>,
     events: usize,
 }
 
 impl Timeline {
     fn new(labels: &[f64]) -> Self {
-        let mut times: Vec<f64> = labels.iter().copied().filter(|&label| label > 0.0).collect();
+        let mut times =
+            Buffer::collect(labels.len(), labels.iter().copied().filter(|&label| label > 0.0));
         times.par_sort_unstable_by(f64::total_cmp);
-        times.dedup();
-        let span = |label: &f64| times.partition_point(|&time| time <= label.abs());
+        // The distinct times are looked up at random, so they are never paged.
+        let times: Vec<f64> = paced(times.chunk_by(f64::eq)).map(|tied| tied[0]).collect();
+        let span = |row: usize| times.partition_point(|&time| time <= labels[row].abs());
         Self {
-            labels: labels.to_vec(),
-            spans: labels.par_iter().map(span).collect(),
+            labels: labels.into(),
+            spans: Buffer::from_fn(labels.len(), span),
             events: times.len(),
         }
     }
@@ -47,7 +50,7 @@ impl Timeline {
 struct Risks {
     timeline: Arc<Timeline>,
     /// Each row's `eᶠ`, over that of `highest`.
-    hazards: Vec<f64>,
+    hazards: Buffer<f64>,
     highest: f64,
     /// For each span, `R` and the weight of the events that start it.
     sets: Vec<[f64; 2]>,
@@ -56,17 +59,22 @@ struct Risks {
 impl Cox {
     fn risks(&self, targets: &Targets<'_>, scores: &[f64]) -> Risks {
         let last = || self.sorted.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = last().clone().filter(|known| known.labels == targets.labels);
+        let known = last().clone().filter(|known| *known.labels == *targets.labels);
         let timeline = known.unwrap_or_else(|| Arc::new(Timeline::new(targets.labels)));
         *last() = Some(timeline.clone());
 
-        let highest =
-            scores.par_iter().copied().with_min_len(TASK_ROWS).reduce(|| f64::MIN, f64::max);
-        let mut hazards: Vec<f64> =
-            scores.par_iter().map(|score| (score - highest).max(-300.0)).collect();
-        hazards.par_chunks_mut(TASK_ROWS).for_each(|hazards| Link::Exp.apply(hazards, 1));
+        let highest = |scores: &[f64]| {
+            pace();
+            scores.iter().copied().fold(f64::MIN, f64::max)
+        };
+        let highest = scores.par_chunks(TASK_ROWS).map(highest).reduce(|| f64::MIN, f64::max);
+        let hazards = Buffer::from_runs(scores.len(), |first, hazards| {
+            let pairs = hazards.iter_mut().zip(&scores[first..]);
+            pairs.for_each(|(hazard, score)| *hazard = (score - highest).max(-300.0));
+            Link::Exp.apply(hazards, 1);
+        });
         let mut sets = vec![[0.0; 2]; timeline.events + 1];
-        for (row, (&span, hazard)) in timeline.spans.iter().zip(&hazards).enumerate() {
+        for (row, (&span, hazard)) in paced(timeline.spans.iter().zip(&*hazards)).enumerate() {
             let (weight, [at_risk, events]) = (targets.weight(row), &mut sets[span]);
             *at_risk += weight * hazard;
             *events += weight * f64::from(targets.labels[row] > 0.0);
@@ -122,6 +130,9 @@ impl Loss for Cox {
             *set = sums;
         }
         out.par_iter_mut().enumerate().with_min_len(TASK_ROWS).for_each(|(row, pair)| {
+            if row % TASK_ROWS == 0 {
+                pace();
+            }
             let (hazard, [first, second]) = (hazards[row], sets[timeline.spans[row]]);
             let h = hazard * (first - targets.weight(row) * hazard * second);
             *pair =

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use gbt_kernel::{Buffer, paced};
+
 use crate::{GradPair, Hessian, Link, Loss, Metric, Reach, Targets};
 
 /// A loss of one label and one score, applied to each of a row's labels: several targets at once,
@@ -25,8 +27,8 @@ impl Each {
         let one = |at: usize| {
             let labels = targets.column(at);
             let weight = |row: usize| targets.weight(row) * self.factor(labels[row]);
-            let weights: Option<Vec<f64>> =
-                (self.positive_weight != 1.0).then(|| (0..rows).map(weight).collect());
+            let weights: Option<Buffer<f64>> =
+                (self.positive_weight != 1.0).then(|| Buffer::from_fn(rows, weight));
             let targets =
                 targets.labelled(&labels, 1).weighted(weights.as_deref().or(targets.weights));
             visit(&targets, at * rows..(at + 1) * rows)
@@ -94,7 +96,7 @@ impl Loss for Each {
         self.map(targets, |one, at| {
             self.loss.gradients(one, &scores[at.clone()], &mut out[at.clone()]);
             if self.positive_weight != 1.0 {
-                for (pair, &label) in out[at].iter_mut().zip(one.labels) {
+                for (pair, &label) in paced(out[at].iter_mut().zip(one.labels)) {
                     let factor = self.factor(label) as f32;
                     *pair = GradPair { g: pair.g * factor, h: pair.h * factor };
                 }

@@ -48,7 +48,7 @@ impl Loss for Softmax {
 
     fn start(&self, targets: &Targets<'_>, offsets: Option<&[f64]>) -> Vec<f64> {
         let mut sums = vec![ExactSum::default(); self.classes];
-        for (row, &label) in targets.labels.iter().enumerate() {
+        for (row, &label) in gbt_kernel::paced(targets.labels).enumerate() {
             sums[label as usize].add(targets.weight(row));
         }
         let total: f64 = sums.iter().map(ExactSum::value).sum();

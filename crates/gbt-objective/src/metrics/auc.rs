@@ -1,3 +1,4 @@
+use gbt_kernel::{Buffer, paced};
 use rayon::prelude::*;
 
 use super::classification::class_labels;
@@ -15,9 +16,6 @@ pub struct Auc;
 /// or labels have their plain mean.
 #[derive(Clone, Copy, Debug)]
 pub struct PrAuc;
-
-/// The positive and the negative weight at each distinct score, from the highest.
-type Steps = Vec<(f64, f64)>;
 
 fn check(targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
     class_labels(targets, outputs)?;
@@ -89,7 +87,8 @@ fn mean_area(
     let (mut sum, mut total) = (0.0, 0.0);
     for output in 0..predictions.outputs {
         let (mut area, mut passed) = (0.0, (0.0, 0.0));
-        for step in steps(targets, predictions, output) {
+        for tied in paced(ranked(targets, predictions, output).chunk_by(|a, b| a[0] == b[0])) {
+            let step = tied.iter().fold((0.0, 0.0), |sum, row| (sum.0 + row[1], sum.1 + row[2]));
             area += strip(passed, step);
             passed = (passed.0 + step.0, passed.1 + step.1);
         }
@@ -101,22 +100,20 @@ fn mean_area(
     sum / total
 }
 
-fn steps(targets: &Targets<'_>, predictions: &Predictions<'_>, output: usize) -> Steps {
+/// Each row's score with its positive and its negative weight, from the highest score.
+fn ranked(targets: &Targets<'_>, predictions: &Predictions<'_>, output: usize) -> Buffer<[f64; 3]> {
     let row = |row: usize| {
         let share = match targets.row(row) {
             [class] if predictions.outputs > 1 => f64::from(*class == output as f64),
             labels => labels[output],
         };
         let weight = targets.weight(row);
-        (predictions.row(row)[output] + 0.0, weight * share, weight * (1.0 - share))
+        [predictions.row(row)[output] + 0.0, weight * share, weight * (1.0 - share)]
     };
-    let mut rows: Vec<_> = (0..targets.rows()).map(row).collect();
+    let mut rows = Buffer::from_fn(targets.rows(), row);
     // The weights are in the key so that the sums have one order.
     rows.par_sort_unstable_by(|a, b| {
-        b.0.total_cmp(&a.0).then_with(|| a.1.total_cmp(&b.1).then(a.2.total_cmp(&b.2)))
+        b[0].total_cmp(&a[0]).then_with(|| a[1].total_cmp(&b[1]).then(a[2].total_cmp(&b[2])))
     });
-    let step = |tied: &[(f64, f64, f64)]| {
-        tied.iter().fold((0.0, 0.0), |sum, row| (sum.0 + row.1, sum.1 + row.2))
-    };
-    rows.chunk_by(|a, b| a.0 == b.0).map(step).collect()
+    rows
 }

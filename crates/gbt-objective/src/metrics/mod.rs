@@ -89,7 +89,7 @@ fn each_row(
     targets: &Targets<'_>,
     check: impl Fn(&[f64]) -> Result<(), String>,
 ) -> Result<(), String> {
-    targets.labels.chunks(targets.width).try_for_each(|labels| {
+    gbt_kernel::paced(targets.labels.chunks(targets.width)).try_for_each(|labels| {
         check(labels).map_err(|expected| format!("labels that are {expected}, not {labels:?}"))
     })
 }

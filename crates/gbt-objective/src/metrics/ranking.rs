@@ -1,5 +1,4 @@
-use std::ops::Range;
-
+use gbt_kernel::{Buffer, pace};
 use rayon::prelude::*;
 
 use super::each_row;
@@ -83,19 +82,25 @@ impl Metric for Ranking {
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        let queries: Vec<_> = targets.queries().collect();
-        let discounts = discounts(queries.iter().map(Range::len).max().unwrap_or(0).min(self.top));
+        let queries = targets.queries().map(|query| [query.start, query.end]);
+        let queries = Buffer::collect(targets.queries().count(), queries);
+        let longest = queries.iter().map(|[start, end]| end - start).max().unwrap_or(0);
+        let discounts = discounts(longest.min(self.top));
         let exponential = self.relevance == Relevance::Ndcg { exponential: true };
-        let score = |rows: &mut Vec<(f64, f64)>, query: Range<usize>| {
-            let weight = targets.slice(query.clone()).total_weight() / query.len() as f64;
-            rows.clear();
-            rows.extend(query.map(|row| {
-                (predictions.values[row] + 0.0, gain(targets.labels[row], exponential))
-            }));
-            (self.of_query(rows, &discounts), weight)
-        };
-        let (scores, weights): (Vec<f64>, Vec<f64>) =
-            queries.into_par_iter().with_min_len(32).map_init(Vec::new, score).unzip();
+        let score =
+            |rows: &mut Vec<(f64, f64)>,
+             (score, weight, &[start, end]): (&mut f64, &mut f64, &[usize; 2])| {
+                pace();
+                *weight = targets.slice(start..end).total_weight() / (end - start) as f64;
+                rows.clear();
+                rows.extend((start..end).map(|row| {
+                    (predictions.values[row] + 0.0, gain(targets.labels[row], exponential))
+                }));
+                *score = self.of_query(rows, &discounts);
+            };
+        let [mut scores, mut weights] = [(); 2].map(|()| Buffer::paged(queries.len()));
+        let each = (&mut scores[..], &mut weights[..], &queries[..]).into_par_iter();
+        each.with_min_len(32).for_each_init(Vec::new, score);
         Targets::new(&scores).weighted(Some(&weights)).mean(|query| scores[query])
     }
 }

@@ -1,6 +1,6 @@
 use fearless_simd::dispatch;
 use gbt_kernel::math::{power_of_two, to_integer};
-use gbt_kernel::{Buffer, GradPair, simd};
+use gbt_kernel::{Buffer, GradPair, pace, simd};
 use rayon::prelude::*;
 
 use crate::lanes::{Lanes, Narrow, Wide};
@@ -10,6 +10,9 @@ const TASK_ROWS: usize = 16_384;
 
 /// A derivative that rounds to fewer units than this has lost too many digits.
 const COARSE: i64 = 128;
+
+/// For each row, 1 if it takes part in a tree's splits, and otherwise 0.
+pub type Sample = Buffer<u8>;
 
 /// A row whose derivatives cannot be used.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -42,7 +45,7 @@ pub struct Gradients {
     always_wide: bool,
     is_wide: bool,
     unit: Sums,
-    sample: Option<Vec<bool>>,
+    sample: Option<Sample>,
     total: Sums,
     /// The mean `|g|` and `h` of all the rows.
     mean: Sums,
@@ -64,7 +67,7 @@ impl Gradients {
         self.classes.as_ref()
     }
 
-    /// Replaces the contents with `pairs`. Rows that `sample` marks false take no part in splits.
+    /// Replaces the contents with `pairs`. Rows that `sample` marks 0 take no part in splits.
     ///
     /// # Errors
     ///
@@ -72,7 +75,7 @@ impl Gradients {
     pub fn round(
         &mut self,
         pairs: &[GradPair],
-        sample: Option<Vec<bool>>,
+        sample: Option<Sample>,
         rule: &GainRule,
     ) -> Result<(), BadGradient> {
         let (largest_g, largest_h) = largest(pairs)?;
@@ -119,8 +122,8 @@ impl Gradients {
         self.mean.g / self.mean.h
     }
 
-    /// For each row, whether it takes part in splits. `None` if all do.
-    pub fn sample(&self) -> Option<&[bool]> {
+    /// For each row, 1 if it takes part in splits and else 0. `None` if all do.
+    pub fn sample(&self) -> Option<&[u8]> {
         self.sample.as_deref()
     }
 
@@ -165,6 +168,7 @@ fn largest(pairs: &[GradPair]) -> Result<(f64, f64), BadGradient> {
     let bits = |pair: &GradPair| (pair.g.abs().to_bits(), (pair.h + 0.0).to_bits());
     let larger = |a: (u32, u32), b: (u32, u32)| (a.0.max(b.0), a.1.max(b.1));
     let task = |pairs: &[GradPair]| {
+        pace();
         dispatch!(simd::level(), _ => {
             let mut largest = (0, 0);
             for pair in pairs {
@@ -210,15 +214,16 @@ impl Tally {
 
 fn pack<L: Lanes>(
     pairs: &[GradPair],
-    sample: Option<&[bool]>,
+    sample: Option<&[u8]>,
     unit: Sums,
     out: &mut Buffer<L>,
 ) -> Tally {
-    static EVERY_ROW: [bool; TASK_ROWS] = [true; TASK_ROWS];
+    static EVERY_ROW: [u8; TASK_ROWS] = [1; TASK_ROWS];
     if out.len() != pairs.len() {
-        *out = Buffer::zeroed(pairs.len());
+        *out = Buffer::paged(pairs.len());
     }
     let task = |(task, (out, pairs)): (usize, (&mut [L], &[GradPair]))| {
+        pace();
         let sample = sample.map_or(&EVERY_ROW[..], |sample| &sample[task * TASK_ROWS..]);
         dispatch!(simd::level(), _ => pack_rows(pairs, sample, unit, out))
     };
@@ -227,7 +232,7 @@ fn pack<L: Lanes>(
 }
 
 #[inline(always)]
-fn pack_rows<L: Lanes>(pairs: &[GradPair], sample: &[bool], unit: Sums, out: &mut [L]) -> Tally {
+fn pack_rows<L: Lanes>(pairs: &[GradPair], sample: &[u8], unit: Sums, out: &mut [L]) -> Tally {
     let (per_g, per_h) = (unit.g.recip(), unit.h.recip());
     let mut tally = Tally::default();
     for ((out, pair), &sampled) in out.iter_mut().zip(pairs).zip(sample) {
@@ -235,7 +240,7 @@ fn pack_rows<L: Lanes>(pairs: &[GradPair], sample: &[bool], unit: Sums, out: &mu
         // At least one unit, so that a cell's H shows whether it has rows.
         let (g, h) = (to_integer(exact_g), to_integer(if exact_h > 1.0 { exact_h } else { 1.0 }));
         *out = L::pack(g, h);
-        let mask = -i64::from(sampled);
+        let mask = -i64::from(sampled != 0);
         tally = tally.merge(Tally {
             g: g & mask,
             h: h & mask,

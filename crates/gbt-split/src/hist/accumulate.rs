@@ -7,8 +7,8 @@ use std::cell::Cell;
 
 use fearless_simd::dispatch;
 use gbt_data::{Codes, MAX_PANEL_CELLS, Panel};
-use gbt_kernel::Buffer;
 use gbt_kernel::simd::{self, prefetch};
+use gbt_kernel::{Buffer, pace};
 
 use super::histogram::Histogram;
 use super::rows::Segment;
@@ -58,6 +58,9 @@ pub(super) fn accumulate(
         rows: Vec::with_capacity(PACKED_ROWS + AHEAD),
     });
     let mut add_chunk = |rows: &mut Vec<usize>| {
+        if rows.len() == PACKED_ROWS {
+            pace();
+        }
         rows.extend([0; AHEAD]);
         let (cells, unit) = (&mut scratch.cells[..], gradients.unit());
         match gradients.packed() {

@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::dispatch;
+use gbt_data::{Layout, Panel};
 use gbt_kernel::{Buffer, simd};
 
 use crate::Sums;
@@ -66,10 +67,14 @@ impl Pool {
             .unwrap_or_else(|| Histogram { planes: Buffer::zeroed(len), cells })
     }
 
-    pub fn take_zeroed(&self, cells: usize, counted: bool) -> Histogram {
-        let mut histogram = self.take(cells, counted);
-        histogram.planes.fill(0.0);
-        histogram
+    /// A histogram of zeros from each panel's pool.
+    pub fn zeroed(pools: &[Self], layout: &Layout, counted: bool) -> Vec<Histogram> {
+        let take = |(pool, panel): (&Self, &Panel)| {
+            let mut histogram = pool.take(panel.cells, counted);
+            histogram.planes.fill(0.0);
+            histogram
+        };
+        pools.iter().zip(layout.panels()).map(take).collect()
     }
 
     pub fn give(&self, histogram: Histogram) {

@@ -1,7 +1,9 @@
 mod accumulate;
 mod classes;
+mod divide;
 mod family;
 mod histogram;
+mod paged;
 mod rows;
 mod search;
 mod source;
@@ -10,11 +12,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gbt_data::{BinnedMatrix, Layout};
+use gbt_kernel::pace;
+use gbt_kernel::paging::Budget;
 use rayon::prelude::*;
 
 use self::family::{Family, Member, Outcome, PanelWork};
 pub use self::histogram::Histogram;
 use self::histogram::Pool;
+pub use self::paged::PagedRows;
 use self::rows::Rows;
 pub use self::source::{BinnedRows, Route};
 use crate::best::Best;
@@ -60,6 +65,11 @@ impl HistFinder {
         Self::with(rows.layout().clone(), Source::Elsewhere(Box::new(rows)))
     }
 
+    /// About the most memory that a matrix with this many rows and entries takes.
+    pub fn bytes(rows: usize, entries: usize) -> usize {
+        4 * entries + 12 * rows
+    }
+
     fn with(layout: Arc<Layout>, source: Source) -> Self {
         let pools = layout.panels().iter().map(|_| Pool::default()).collect();
         Self { layout, source, nodes: Vec::new(), kept: BTreeMap::new(), pools }
@@ -68,7 +78,9 @@ impl HistFinder {
     /// How many nodes' histograms may be kept at once.
     fn room(&self) -> usize {
         let bytes = match &self.source {
-            Source::Memory(_) => KEPT_BYTES.max(2 * self.layout.entries()),
+            Source::Memory(_) => {
+                KEPT_BYTES.max(2 * self.layout.entries()).min(Budget::current_share())
+            }
             Source::Elsewhere(rows) => rows.histogram_bytes(),
         };
         bytes / (size_of::<Sums>() * self.layout.cells()).max(1)
@@ -97,12 +109,7 @@ impl HistFinder {
                     family.members.iter().zip(summed).filter(|(_, is)| *is).map(|(it, _)| it.node)
                 });
                 let nodes: Vec<_> = summed.collect();
-                let zeroed = |_| {
-                    let panels = pools.iter().zip(layout.panels());
-                    panels
-                        .map(|(pool, it)| pool.take_zeroed(it.cells, rule.counts_rows()))
-                        .collect()
-                };
+                let zeroed = |_| Pool::zeroed(pools, layout, rule.counts_rows());
                 let mut histograms: Vec<Vec<_>> = nodes.par_iter().map(zeroed).collect();
                 rows.sum(gradients, &nodes, &mut histograms)?;
                 let ready = nodes.into_iter().zip(histograms.into_iter().map(Vec::into_iter));
@@ -123,6 +130,7 @@ impl HistFinder {
             }
         }
         let run = |(index, family, parent, ready): (usize, &Family<'_>, _, _)| {
+            pace();
             let (pool, codes) = (&pools[index], memory.map(|rows| &rows.matrix.codes()[index]));
             PanelWork { layout, index, codes, pool, gradients, rule, queries, grain }
                 .family(family, parent, ready)
@@ -196,7 +204,7 @@ impl SplitFinder for HistFinder {
         }
         self.nodes = vec![Node { parent: 0, sums: gradients.total() }];
         match &mut self.source {
-            Source::Memory(rows) => rows.reset(gradients.sample()),
+            Source::Memory(rows) => rows.lists.reset(gradients.sample()),
             Source::Elsewhere(rows) => rows.start_tree(gradients)?,
         }
         Ok(())

@@ -4,16 +4,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{dispatch, prelude::*};
 use gbt_data::{BinColumn, BinnedMatrix, Feature};
-use gbt_kernel::simd::{self, Level};
+use gbt_kernel::{Buffer, pace, simd};
 use rayon::prelude::*;
 
 use super::Route;
+use super::divide::{SLACK, Scratch};
 use crate::NodeId;
-
-/// Room past the end of a list of rows for one whole vector.
-const SLACK: usize = 32;
 
 /// A node's rows in one block.
 #[derive(Clone, Copy)]
@@ -23,236 +20,141 @@ pub(super) struct Segment<'a> {
     pub rows: &'a [u16],
 }
 
-/// Some of a block's rows, with each node's together.
-#[derive(Default)]
-struct RowList {
-    rows: Vec<u16>,
-    nodes: Vec<Range<u32>>,
+/// Where a node is in its block's list: its sampled rows, and those that only follow the splits to
+/// get their leaf's value.
+type Place = [Range<u32>; 2];
+
+fn wide(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
 }
 
-impl RowList {
-    /// Puts the first `len` rows in the root.
-    fn reset(&mut self, len: usize) {
-        self.rows.clear();
-        self.rows.extend((0..len + SLACK).map(|row| row as u16));
-        self.nodes.clear();
-        self.nodes.push(0..len as u32);
-    }
-
-    fn range(&self, node: NodeId) -> Range<usize> {
-        self.nodes[node].start as usize..self.nodes[node].end as usize
-    }
+/// Every block's list of rows, with each node's together.
+pub(super) struct Lists {
+    count: usize,
+    block_rows: usize,
+    /// Each list ends with [`SLACK`].
+    rows: Buffer<u16>,
+    nodes: Vec<Vec<Place>>,
 }
 
-#[derive(Default)]
-struct Block {
-    sampled: RowList,
-    /// Rows that only follow the splits, to get their leaf's value.
-    unsampled: RowList,
+/// One block's list.
+pub(super) struct List<'a> {
+    pub range: Range<usize>,
+    rows: &'a mut [u16],
+    nodes: &'a mut Vec<Place>,
 }
 
-pub(super) struct Rows {
-    pub matrix: Arc<BinnedMatrix>,
-    blocks: Vec<Block>,
-}
-
-impl Rows {
-    pub fn new(matrix: Arc<BinnedMatrix>) -> Self {
-        let count = matrix.rows().div_ceil(matrix.block_rows());
-        Self { matrix, blocks: (0..count).map(|_| Block::default()).collect() }
+impl Lists {
+    pub fn new(count: usize, block_rows: usize) -> Self {
+        let blocks = count.div_ceil(block_rows);
+        let rows = Buffer::paged(blocks * (block_rows + SLACK));
+        Self { count, block_rows, rows, nodes: vec![Vec::new(); blocks] }
     }
 
-    pub fn reset(&mut self, sample: Option<&[bool]>) {
-        let (rows, block_rows) = (self.matrix.rows(), self.matrix.block_rows());
-        self.blocks.par_iter_mut().enumerate().for_each(|(index, block)| {
-            let range = index * block_rows..rows.min((index + 1) * block_rows);
-            block.sampled.reset(range.len());
-            block.unsampled.reset(0);
-            let Some(sample) = sample else { return };
-            let mut scratch = SCRATCH.take().unwrap_or_default();
-            scratch
-                .flags
-                .iter_mut()
-                .zip(&sample[range.clone()])
-                .for_each(|(flag, &is)| *flag = is.into());
-            let sampled = scratch.divide(simd::level(), &mut block.sampled.rows);
-            block.sampled.nodes[0].end = sampled as u32;
-            block.unsampled.rows.splice(.., block.sampled.rows[sampled..].iter().copied());
-            block.unsampled.nodes[0].end = (range.len() - sampled) as u32;
-            SCRATCH.set(Some(scratch));
-        });
-    }
-
-    /// The node's sampled rows.
-    pub fn segments(&self, node: NodeId) -> Vec<Segment<'_>> {
-        let segment = |(index, block): (usize, &'_ Block)| (index, block.sampled.range(node));
-        let ranges =
-            self.blocks.iter().enumerate().map(segment).filter(|(_, range)| !range.is_empty());
-        ranges
-            .map(|(index, range)| Segment {
-                first_row: index * self.matrix.block_rows(),
-                rows: &self.blocks[index].sampled.rows[range],
+    pub fn each(&mut self) -> Vec<List<'_>> {
+        let (count, size) = (self.count, self.block_rows);
+        let lists =
+            self.rows.chunks_mut(size + SLACK).zip(&mut self.nodes).zip((0..).step_by(size));
+        lists
+            .map(|((rows, nodes), first)| List {
+                range: first..count.min(first + size),
+                rows,
+                nodes,
             })
             .collect()
     }
 
-    pub fn partition(&mut self, routes: &[Route]) {
-        let matrix = &*self.matrix;
-        self.blocks.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, block)| {
-            let mut scratch = SCRATCH.take().unwrap_or_default();
+    pub fn reset(&mut self, sample: Option<&[u8]>) {
+        self.each().into_par_iter().for_each(|mut list| list.reset(sample));
+    }
+}
+
+impl List<'_> {
+    /// Puts its rows in the root.
+    fn reset(&mut self, sample: Option<&[u8]>) {
+        pace();
+        let len = self.range.len();
+        self.rows.iter_mut().enumerate().for_each(|(at, row)| *row = at as u16);
+        let mut sampled = len as u32;
+        if let Some(sample) = sample {
+            Scratch::with(|scratch| {
+                let flags = scratch.flags.iter_mut().zip(&sample[self.range.clone()]);
+                flags.for_each(|(flag, &is)| *flag = is.into());
+                sampled = scratch.divide(simd::level(), &mut self.rows[..len + SLACK]) as u32;
+            });
+        }
+        self.nodes.clear();
+        self.nodes.push([0..sampled, sampled..len as u32]);
+    }
+
+    /// The node's sampled rows.
+    pub fn rows(&self, node: NodeId) -> &[u16] {
+        &self.rows[wide(&self.nodes[node][0])]
+    }
+
+    pub fn partition<'c>(
+        &mut self,
+        routes: &[Route],
+        features: &[Feature],
+        column: impl Fn(&Feature) -> BinColumn<'c>,
+    ) {
+        pace();
+        Scratch::with(|scratch| {
             for route in routes {
-                let feature = &matrix.features()[route.feature];
-                let column = matrix.column(index, feature);
-                for list in [&mut block.sampled, &mut block.unsampled] {
-                    let range = list.range(route.node);
-                    let rows = &mut list.rows[range.start..range.end + SLACK];
-                    scratch.set_flags(&rows[..range.len()], column, feature, route);
-                    let middle = (range.start + scratch.divide(simd::level(), rows)) as u32;
-                    list.nodes.extend([range.start as u32..middle, middle..range.end as u32]);
-                }
+                let feature = &features[route.feature];
+                let [sampled, others] = self.nodes[route.node].clone().map(|range| {
+                    let rows = &mut self.rows[range.start as usize..range.end as usize + SLACK];
+                    scratch.set_flags(&rows[..range.len()], column(feature), feature, route);
+                    let middle = range.start + scratch.divide(simd::level(), rows) as u32;
+                    (range.start..middle, middle..range.end)
+                });
+                self.nodes.extend([[sampled.0, others.0], [sampled.1, others.1]]);
             }
-            SCRATCH.set(Some(scratch));
         });
     }
 
+    /// `scores` are those of its own rows.
     pub fn add_leaf_values(&self, leaves: &[(NodeId, f64)], scores: &mut [f64]) {
-        scores.par_chunks_mut(self.matrix.block_rows()).zip(&self.blocks).for_each(
-            |(scores, block)| {
-                for list in [&block.sampled, &block.unsampled] {
-                    for &(node, value) in leaves {
-                        list.rows[list.range(node)]
-                            .iter()
-                            .for_each(|&row| scores[usize::from(row)] += value);
-                    }
-                }
-            },
-        );
-    }
-}
-
-struct Scratch {
-    /// For each row of the node, whether it goes left.
-    flags: Vec<u16>,
-    left: Vec<u16>,
-    right: Vec<u16>,
-    /// For each row of the block, whether it parts from the common bin. All zero between uses.
-    parted: Vec<u8>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        let list = || vec![0; gbt_data::MAX_BLOCK_ROWS + SLACK];
-        Self {
-            flags: list(),
-            left: list(),
-            right: list(),
-            parted: vec![0; gbt_data::MAX_BLOCK_ROWS],
-        }
-    }
-}
-
-thread_local! {
-    static SCRATCH: std::cell::Cell<Option<Scratch>> = const { std::cell::Cell::new(None) };
-}
-
-impl Scratch {
-    /// Moves the flagged rows to the front, keeping both sides in order, and counts them. `rows`
-    /// ends with [`SLACK`] others, which it leaves alone.
-    fn divide(&mut self, level: Level, rows: &mut [u16]) -> usize {
-        let len = rows.len() - SLACK;
-        if len == 0 {
-            return 0;
-        }
-        let (flags, left, right) = (&self.flags[..], &mut self.left[..], &mut self.right[..]);
-        let lefts = dispatch!(level, simd => compress(simd, rows, flags, left, right));
-        rows[..lefts].copy_from_slice(&self.left[..lefts]);
-        rows[lefts..len].copy_from_slice(&self.right[..len - lefts]);
-        lefts
-    }
-
-    fn set_flags(&mut self, rows: &[u16], column: BinColumn<'_>, feature: &Feature, route: &Route) {
-        #[inline(always)]
-        fn fill(flags: &mut [u16], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
-            flags
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
-        }
-        if rows.is_empty() {
-            return;
-        }
-        let (flags, left) = (&mut self.flags[..], &route.goes_left[..]);
-        let common = left[usize::from(feature.common_bin)];
-        match column {
-            BinColumn::Bytes(bins) => {
-                let left = &left[..256];
-                fill(flags, rows, |row| left[usize::from(bins[row])]);
-            }
-            BinColumn::Words(bins) => fill(flags, rows, |row| left[usize::from(bins[row])]),
-            // A split parts a feature's two bins.
-            BinColumn::Bits(bits) => {
-                fill(flags, rows, |row| bits[row / 8] >> (row % 8) & 1 ^ common)
-            }
-            BinColumn::Listed(listed, bins) if listed.len() > 12 * rows.len() => {
-                let find = |row: usize| listed.binary_search(&(row as u16));
-                fill(flags, rows, |row| find(row).map_or(common, |at| left[usize::from(bins[at])]));
-            }
-            BinColumn::Listed(listed, bins) => {
-                let parted = &mut self.parted[..gbt_data::MAX_BLOCK_ROWS];
-                for (&row, &bin) in listed.iter().zip(bins) {
-                    parted[usize::from(row)] = left[usize::from(bin)] ^ common;
-                }
-                fill(flags, rows, |row| parted[row] ^ common);
-                listed.iter().for_each(|&row| parted[usize::from(row)] = 0);
+        pace();
+        for &(node, value) in leaves {
+            for range in &self.nodes[node] {
+                self.rows[wide(range)].iter().for_each(|&row| scores[usize::from(row)] += value);
             }
         }
     }
 }
 
-/// Copies the flagged rows to `left` and the others to `right`, and counts the former. What follows
-/// the last row in its vector lands after the rows on either side.
-#[inline(always)]
-fn compress<S: Simd>(
-    simd: S,
-    rows: &[u16],
-    flags: &[u16],
-    left: &mut [u16],
-    right: &mut [u16],
-) -> usize {
-    let (len, lanes) = (rows.len() - SLACK, S::u16s::LEN);
-    let (mut lefts, mut last) = (0, 0);
-    for start in (0..len).step_by(lanes) {
-        let rows = S::u16s::from_slice(simd, &rows[start..][..lanes]);
-        let goes_right = S::u16s::from_slice(simd, &flags[start..][..lanes]).simd_eq(0);
-        rows.compress(!goes_right).store_slice(&mut left[lefts..][..lanes]);
-        rows.compress(goes_right).store_slice(&mut right[start - lefts..][..lanes]);
-        last = (!goes_right).to_bitmask();
-        lefts += last.count_ones() as usize;
-    }
-    lefts - (last >> ((len - 1) % lanes + 1)).count_ones() as usize
+/// The rows of a matrix in memory.
+pub(super) struct Rows {
+    pub matrix: Arc<BinnedMatrix>,
+    pub lists: Lists,
 }
 
-#[cfg(test)]
-mod tests {
-    use gbt_kernel::Key;
+impl Rows {
+    pub fn new(matrix: Arc<BinnedMatrix>) -> Self {
+        Self { lists: Lists::new(matrix.rows(), matrix.block_rows()), matrix }
+    }
 
-    use super::*;
+    /// The node's sampled rows.
+    pub fn segments(&self, node: NodeId) -> Vec<Segment<'_>> {
+        let Lists { block_rows, rows, nodes, .. } = &self.lists;
+        let blocks = rows.chunks(block_rows + SLACK).zip(nodes).zip((0..).step_by(*block_rows));
+        let segments = blocks.map(|((rows, nodes), first_row)| Segment {
+            first_row,
+            rows: &rows[wide(&nodes[node][0])],
+        });
+        segments.filter(|segment| !segment.rows.is_empty()).collect()
+    }
 
-    #[test]
-    fn every_level_divides_as_a_plain_partition_does() {
-        let mut scratch = Scratch::default();
-        for (len, level) in (0..150).flat_map(|len| simd::levels().map(move |level| (len, level))) {
-            let draw = |at: usize| Key::new(len as u64).child(at as u64).below(2) as u16;
-            scratch.flags[..len + SLACK]
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(flag, at)| *flag = draw(at));
-            let mut rows: Vec<u16> = (0..(len + SLACK) as u16).collect();
-            let (left, right): (Vec<u16>, Vec<u16>) =
-                rows[..len].iter().partition(|&&row| draw(row.into()) == 1);
-            let expected = [&left, &right, &rows[len..]].concat();
-            assert_eq!(scratch.divide(level, &mut rows), left.len());
-            assert_eq!(rows, expected);
-        }
+    pub fn partition(&mut self, routes: &[Route]) {
+        let (matrix, lists) = (&*self.matrix, self.lists.each().into_par_iter());
+        lists.enumerate().with_max_len(1).for_each(|(block, mut list)| {
+            list.partition(routes, matrix.features(), |feature| matrix.column(block, feature));
+        });
+    }
+
+    pub fn add_leaf_values(&mut self, leaves: &[(NodeId, f64)], scores: &mut [f64]) {
+        let blocks = scores.par_chunks_mut(self.matrix.block_rows()).zip(self.lists.each());
+        blocks.for_each(|(scores, list)| list.add_leaf_values(leaves, scores));
     }
 }

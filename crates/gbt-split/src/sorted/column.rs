@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*};
-use gbt_data::{SortedBlocks, SortedColumn};
-use gbt_kernel::simd;
+use gbt_data::SortedColumn;
+use gbt_kernel::{Buffer, simd};
 
 use super::rows::{Rows, fetch};
 use crate::{NodeId, Sums};
@@ -59,32 +59,39 @@ impl Entries<'_> {
 pub(super) struct Ranked {
     pub about: SortedColumn,
     /// The distinct values by rank: the implied one among them, and NaN last.
-    pub values: Vec<f64>,
+    pub values: Buffer<f64>,
     pub implied_rank: u32,
     /// Each row's place is its own number.
-    places: Vec<u32>,
-    ranks: Vec<u32>,
+    places: Buffer<u32>,
+    ranks: Buffer<u32>,
 }
 
 impl Ranked {
-    pub fn new(blocks: &SortedBlocks, position: usize) -> Self {
-        let about = blocks.columns()[position].clone();
-        let (mut values, count) = (Vec::<f64>::new(), blocks.rows() - about.implied_rows);
-        let (mut places, mut ranks) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut zero_is_due = about.implied == 0.0;
-        for (value, row) in blocks.merged(position) {
+    /// `entries` are the `count` rows whose value is not the implied one, by value.
+    pub fn new(
+        about: SortedColumn,
+        count: usize,
+        entries: impl Iterator<Item = (f64, usize)>,
+    ) -> Self {
+        let (mut places, mut ranks) = (Buffer::paged(count), Buffer::paged(count));
+        let (mut room, mut len) = (Buffer::<f64>::paged(count + 2), 0);
+        let (values, mut zero_is_due) = (&mut room[..], about.implied == 0.0);
+        let mut rank_of = |value: f64| {
+            if len == 0 || values[len - 1].to_bits() != value.to_bits() {
+                (values[len], len) = (value, len + 1);
+            }
+            len as u32 - 1
+        };
+        for ((value, row), (place, rank)) in entries.zip(places.iter_mut().zip(&mut *ranks)) {
             if zero_is_due && (value > 0.0 || value.is_nan()) {
                 zero_is_due = false;
-                values.push(0.0);
+                rank_of(0.0);
             }
-            if values.last().is_none_or(|last| last.to_bits() != value.to_bits()) {
-                values.push(value);
-            }
-            places.push(row as u32);
-            ranks.push(values.len() as u32 - 1);
+            (*place, *rank) = (row as u32, rank_of(if value.is_nan() { f64::NAN } else { value }));
         }
-        values.extend(zero_is_due.then_some(0.0));
-        values.extend(values.last().is_none_or(|last| !last.is_nan()).then_some(f64::NAN));
+        zero_is_due.then(|| rank_of(0.0));
+        rank_of(f64::NAN);
+        let values = Buffer::from(&room[..len]);
         let implied_rank = if about.implied == 0.0 {
             values.partition_point(|&v| v < 0.0)
         } else {
@@ -114,8 +121,8 @@ pub(super) struct Segment {
 /// A column in the tree being grown.
 #[derive(Default)]
 pub(super) struct Working {
-    places: Vec<u32>,
-    ranks: Vec<u32>,
+    places: Buffer<u32>,
+    ranks: Buffer<u32>,
     /// Those of the nodes that the column could still split, in the order of their places.
     pub segments: Vec<Segment>,
 }
@@ -150,7 +157,7 @@ impl Working {
         segment: &Segment,
         left: NodeId,
         rows: &Rows,
-        spare: &mut Vec<u32>,
+        spare: &mut Buffer<u32>,
     ) -> [Segment; 2] {
         let is_run = self.entries(column, segment).is_run();
         if segment.node == 0 {
@@ -162,7 +169,7 @@ impl Working {
         let (places, ranks) =
             (&mut self.places[segment.range.clone()], &mut self.ranks[segment.range.clone()]);
         if spare.len() < 2 * places.len() {
-            spare.resize(2 * places.len(), 0);
+            *spare = Buffer::paged(2 * places.len());
         }
         let (moves, middle) = (&rows.moves[..], rows.nodes[left].range.end as u32);
         let lefts = dispatch!(simd::level(), simd => if is_run {

@@ -8,6 +8,8 @@ use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gbt_data::SortedBlocks;
+use gbt_kernel::paging::{Budget, Lease};
+use gbt_kernel::{Buffer, pace};
 use rayon::prelude::*;
 
 use self::classes::Classed;
@@ -33,6 +35,22 @@ pub struct SortedFinder {
 }
 
 impl SortedFinder {
+    /// Sets aside, in the current [job](gbt_kernel::within), what a finder for this many rows cannot
+    /// page. Call it before the blocks are made, which would take that room.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the job's memory limit is too small, and names one that is not.
+    pub fn reserve(rows: usize) -> Result<(), FinderError> {
+        let (Some(budget), bytes) = (Budget::current(), rows * Rows::RESIDENT_BYTES) else {
+            return Ok(());
+        };
+        let what = format!("exact or local splits of {rows} rows (hist and approx need less)");
+        budget.require(&what, |paging| paging.resident >= bytes)?;
+        budget.lease(bytes.min(budget.spare())).into_iter().for_each(Lease::keep);
+        Ok(())
+    }
+
     /// A finder that tries every threshold.
     ///
     /// # Errors
@@ -40,11 +58,13 @@ impl SortedFinder {
     /// Fails if there are 2³² rows or more.
     pub fn exact(blocks: &SortedBlocks) -> Result<Self, FinderError> {
         u32::try_from(blocks.rows() + 2).map_err(|_| "sorted columns take fewer than 2³² rows")?;
-        let ranked = |position| Ranked::new(blocks, position);
-        let columns = (0..blocks.columns().len()).into_par_iter().map(ranked).collect();
+        let columns = blocks.map_merged(|position, entries| {
+            let about = &blocks.columns()[position];
+            Ranked::new(about.clone(), blocks.rows() - about.implied_rows, entries)
+        })?;
         Ok(Self {
             count: blocks.rows(),
-            columns,
+            columns: columns.into(),
             parts: None,
             working: Vec::new(),
             rows: Rows::default(),
@@ -82,7 +102,7 @@ struct Pass<'a> {
 /// What one thread has found in its columns, and the room that it works in.
 struct Worker<'a> {
     best: Vec<Best<'a>>,
-    spare: Vec<u32>,
+    spare: Buffer<u32>,
     segments: Vec<Segment>,
     batch: Box<Batch>,
 }
@@ -192,6 +212,7 @@ impl SplitFinder for SortedFinder {
             };
             for (index, columns) in std::iter::from_fn(next) {
                 for (working, position) in columns.iter_mut().zip(index * share..) {
+                    pace();
                     pass.column(position, &self.columns[position], working, &mut worker);
                 }
             }
@@ -221,5 +242,5 @@ impl SplitFinder for SortedFinder {
 }
 
 thread_local! {
-    static SPARE: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
+    static SPARE: Cell<Buffer<u32>> = Cell::default();
 }

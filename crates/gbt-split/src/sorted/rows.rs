@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use gbt_kernel::{Buffer, GradPair};
+use gbt_kernel::{Buffer, GradPair, pace, paced};
 use gbt_table::Condition;
 use rayon::prelude::*;
 
@@ -32,17 +32,23 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    /// What a row takes in the arrays that are read at random, and so are never paged.
+    pub const RESIDENT_BYTES: usize = size_of::<GradPair>() + size_of::<u32>();
+
     pub fn reset(&mut self, count: usize, gradients: &Gradients) {
         if self.order.len() != count {
             (self.pairs, self.moves) = (Buffer::zeroed(count), Buffer::zeroed(count));
-            (self.order, self.spare) = (Buffer::zeroed(count), Buffer::zeroed(count));
+            (self.order, self.spare) = (Buffer::paged(count), Buffer::paged(count));
         }
         self.row_unit = gradients.unit().rows;
         self.nodes = vec![Node { range: 0..count, sums: gradients.total(), left: None }];
         let places =
             (&mut self.order[..], &mut self.pairs[..]).into_par_iter().with_min_len(16_384);
         places.enumerate().for_each(|(row, (order, pair))| {
-            let sampled = gradients.sample().is_none_or(|sample| sample[row]);
+            if row % 16_384 == 0 {
+                pace();
+            }
+            let sampled = gradients.sample().is_none_or(|sample| sample[row] != 0);
             let sums = if sampled { gradients.row(row) } else { Sums::default() };
             (*order, *pair) = (row as u32, GradPair::new(sums.g, sums.h));
         });
@@ -111,8 +117,8 @@ impl Rows {
 
     pub fn add_leaf_values(&self, leaves: &[(NodeId, f64)], scores: &mut [f64]) {
         for &(node, value) in leaves {
-            self.order[self.nodes[node].range.clone()]
-                .iter()
+            pace();
+            paced(&self.order[self.nodes[node].range.clone()])
                 .for_each(|&row| scores[row as usize] += value);
         }
     }
@@ -188,14 +194,17 @@ impl<'a> Share<'a> {
     fn divide(self) -> usize {
         let lefts = self.moves.iter().sum::<u32>() as usize;
         let (mut left, mut right) = (0, lefts);
-        for ((moved, &row), pair) in self.moves.iter_mut().zip(&*self.order).zip(&*self.pairs) {
+        for ((moved, &row), pair) in
+            paced(self.moves.iter_mut().zip(&*self.order).zip(&*self.pairs))
+        {
             let flag = *moved as usize;
             let place = std::hint::select_unpredictable(flag == 1, left, right);
             (left, right) = (left + flag, right + 1 - flag);
             (*moved, self.spare[place]) =
                 ((self.start + place) as u32, [row, pair.g.to_bits(), pair.h.to_bits()]);
         }
-        for ((row, pair), &[moved, g, h]) in self.order.iter_mut().zip(self.pairs).zip(&*self.spare)
+        for ((row, pair), &[moved, g, h]) in
+            paced(self.order.iter_mut().zip(self.pairs).zip(&*self.spare))
         {
             (*row, *pair) = (moved, GradPair { g: f32::from_bits(g), h: f32::from_bits(h) });
         }

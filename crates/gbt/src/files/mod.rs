@@ -1,5 +1,6 @@
 mod batches;
 mod categories;
+mod load;
 mod roles;
 mod train;
 

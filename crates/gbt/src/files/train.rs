@@ -4,17 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use gbt_core::table::{ColumnType, Kind};
-use gbt_core::{Column, CrossValidation, Dataset, Error, Table, Trainer, Training};
+use gbt_core::{Column, CrossValidation, Dataset, Error, Trainer, Training};
 use gbt_io::Columns;
 
-use super::roles::{Source, require};
+use super::load::{Sources, load};
+use super::roles::require;
 use super::{FileError, Files, Roles};
 
-/// Training rows, and how to read other files so that their columns mean the same.
-type Read<'a> = (Dataset<'static>, Source<'a>, HashMap<String, Kind>);
-
 impl Files {
-    /// Trains on the data at `path`, and validates on the data at each of `valid`.
+    /// Trains on the data at `path`, and validates on the data at each of `valid`. Data that does not
+    /// fit in memory, or within `memory_limit`, is paged.
     ///
     /// # Errors
     ///
@@ -26,37 +25,32 @@ impl Files {
         path: impl AsRef<Path>,
         valid: &[PathBuf],
     ) -> Result<Training, FileError> {
-        let (threads, (data, source, kinds)) =
-            (trainer.params().threads(), self.read_training(&trainer, path.as_ref())?);
-        let (mut sources, mut notes) = (Vec::new(), Vec::new());
+        let (data, source) = self.read_training(&trainer, path.as_ref())?;
+        let (mut sources, mut notes) = (HashMap::new(), Vec::new());
         for path in valid {
-            let frame = self.read(
-                path,
-                kinds.clone(),
-                Columns::Only(kinds.keys().cloned().collect()),
-                threads,
-            )?;
-            require(path, &frame.header, data.table().names().unwrap_or_default())?;
-            // Validation rows need be neither weighted nor grouped.
-            let mut roles = Roles { time: None, ..source.roles.clone() };
-            roles.group.take_if(|name| !frame.header.contains(name));
-            if let Some(name) = roles.weight.take_if(|name| !frame.header.contains(name)) {
+            let kinds = kinds_of(&data, source.roles());
+            let options = self.options(kinds.clone(), Columns::Only(kinds.into_keys().collect()));
+            let (data, ours) = load(path, &options, trainer.params(), None, |frame| {
+                require(path, &frame.header, data.table().names().unwrap_or_default())?;
+                // Validation rows need be neither weighted nor grouped.
+                let mut roles = Roles { time: None, ..source.roles().clone() };
+                roles.keep_present(&Roles::default(), &frame.header);
+                Ok(roles)
+            })?;
+            let name = path.display().to_string();
+            if let (Some(column), None) = (&source.roles().weight, &ours.roles().weight) {
                 notes.push(format!(
-                    "{} has no column `{name}`, so its metrics are not weighted",
-                    path.display()
+                    "{name} has no column `{column}`, so its metrics are not weighted"
                 ));
             }
-            let (data, source) = roles.dataset(path, frame)?;
-            trainer = trainer.validate(path.display().to_string(), data);
-            sources.push(source);
+            trainer = trainer.validate(&name, data);
+            sources.insert(name, ours);
         }
         let mut training = trainer.train(&data).map_err(|error| match error {
-            Error::Validation { name, problem } => {
-                match sources.iter().find(|source| source.path.display().to_string() == name) {
-                    Some(source) => source.blame(*problem),
-                    None => Error::Validation { name, problem }.into(),
-                }
-            }
+            Error::Validation { name, problem } => match sources.get(&name) {
+                Some(source) => source.blame(*problem),
+                None => Error::Validation { name, problem }.into(),
+            },
             error => source.blame(error),
         })?;
         training.notes.extend(notes);
@@ -74,7 +68,7 @@ impl Files {
         path: impl AsRef<Path>,
         folds: usize,
     ) -> Result<CrossValidation, FileError> {
-        let (data, source, _) = self.read_training(&trainer, path.as_ref())?;
+        let (data, source) = self.read_training(&trainer, path.as_ref())?;
         trainer.cross_validate(&data, folds).map_err(|error| source.blame(error))
     }
 
@@ -82,35 +76,45 @@ impl Files {
         &self,
         trainer: &Trainer<'_>,
         path: &'a Path,
-    ) -> Result<Read<'a>, FileError> {
-        let (threads, mut roles) = (trainer.params().threads(), self.roles.clone());
-        let frame = if let Some(model) = trainer.initial_model() {
+    ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
+        let (model, mut roles) = (trainer.initial_model(), self.roles.clone());
+        let options = if let Some(model) = model {
             roles = self.roles_for(model);
             roles.weight = roles.weight.or_else(|| model.header().weight.clone());
             roles.time = roles.time.or_else(|| model.header().time.clone());
-            self.read_for(model, path, &roles, threads)?
+            self.options_for(model, &roles)?
         } else {
             let declared = trainer.params().categorical.iter().flatten();
             let declared = declared.map(|name| (name.clone(), Kind::Category(Default::default())));
-            let kinds = declared.chain(roles.group_kind()).collect();
-            self.read(path, kinds, Columns::Except(self.ignore.clone()), threads)?
+            self.options(
+                declared.chain(roles.group_kind()).collect(),
+                Columns::Except(self.ignore.clone()),
+            )
         };
-        require(path, &frame.header, &self.ignore)?;
-        roles.keep_present(&self.roles, &frame.header);
-        let mut kinds = kinds_of(&frame.table);
-        kinds.retain(|name, _| Some(name) != roles.time.as_ref());
-        kinds.extend(roles.group_kind());
-        let (data, source) = roles.dataset(path, frame)?;
-        Ok((data, source, kinds))
+        load(path, &options, trainer.params(), model.zip(Some(&roles)), |frame| {
+            require(path, &frame.header, &self.ignore)?;
+            let mut roles = roles.clone();
+            roles.keep_present(&self.roles, &frame.header);
+            Ok(roles)
+        })
     }
 }
 
-fn kinds_of(table: &Table<'_>) -> HashMap<String, Kind> {
+/// How to read other files so that their columns mean what those of `data` do.
+fn kinds_of(data: &Dataset<'_>, roles: &Roles) -> HashMap<String, Kind> {
     let kind = |column: &Column<'_>| match column.column_type() {
         ColumnType::Text(levels) => Kind::Category(levels.to_vec().into()),
         ColumnType::Time => Kind::Time,
         _ => Kind::Number,
     };
-    let names = table.names().unwrap_or_default().iter().cloned();
-    names.zip(table.columns().unwrap_or_default().iter().map(kind)).collect()
+    let features = data
+        .table()
+        .names()
+        .unwrap_or_default()
+        .iter()
+        .zip(data.table().columns().unwrap_or_default());
+    let named = features.chain(roles.targets.iter().zip(data.labels()));
+    let mut kinds = roles.kinds(&Kind::Number);
+    kinds.extend(named.map(|(name, column)| (name.clone(), kind(column))));
+    kinds
 }

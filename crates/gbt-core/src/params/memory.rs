@@ -1,0 +1,68 @@
+//! What `memory_limit` and `cache_dir` come to.
+
+use gbt_kernel::paging::{Paging, resident_bytes};
+use gbt_kernel::{Limits, thread_count};
+use sysinfo::System;
+
+use super::{Params, refusal};
+use crate::{Dataset, Error};
+
+/// Data of fewer cells fits any machine, so its memory is not looked at.
+const FEW_CELLS: usize = 1 << 22;
+
+impl Params {
+    /// How a job with these parameters would divide its memory, if it started now.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `memory_limit` is not a size or is too small to work in, or if no file can be made
+    /// in a `cache_dir`.
+    pub fn paging(&self) -> Result<Paging, Error> {
+        let given = self.memory_bytes()?;
+        let mut paging =
+            Paging::new(given.unwrap_or_else(free_bytes), thread_count(self.threads()));
+        paging.is_strict = given.is_some();
+        if let Some(folders) = self.cache_dir.as_ref().filter(|folders| !folders.is_empty()) {
+            paging.folders = folders.iter().map(Into::into).collect();
+            (0..folders.len()).try_for_each(|turn| paging.file(turn).map(drop))?;
+        }
+        paging.check()?;
+        Ok(paging)
+    }
+
+    fn memory_bytes(&self) -> Result<Option<usize>, Error> {
+        let Some(text) =
+            self.memory_limit.as_ref().filter(|text| !text.eq_ignore_ascii_case("auto"))
+        else {
+            return Ok(None);
+        };
+        let bytes = parse_size::parse_size(text.trim())
+            .map_err(|_| refusal("memory_limit", text, "a size such as 256MiB or 4GB, or auto"))?;
+        Ok(Some(bytes.try_into().unwrap_or(usize::MAX)))
+    }
+
+    /// What a job on these data sets must keep to.
+    pub(crate) fn limits<'d, 'a: 'd>(
+        &self,
+        sets: impl IntoIterator<Item = &'d Dataset<'a>>,
+    ) -> Result<Limits, Error> {
+        let cells = |data: &Dataset<'_>| gbt_data::entries(&data.table) + 16 * data.table.rows();
+        let is_small = sets.into_iter().map(cells).sum::<usize>() < FEW_CELLS;
+        let is_free = is_small && self.memory_limit.is_none() && self.cache_dir.is_none();
+        let paging = if is_free { None } else { Some(self.paging()?) };
+        Ok(Limits { threads: self.threads(), paging, stop: None })
+    }
+}
+
+/// What this process has, and most of what it could still get.
+fn free_bytes() -> usize {
+    let mut system = System::new();
+    system.refresh_memory();
+    if system.total_memory() == 0 {
+        return usize::MAX / 2;
+    }
+    // A container's page cache is given up on demand, so only its own memory counts as taken.
+    let contained = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
+    let free = system.available_memory().min(contained.unwrap_or(u64::MAX));
+    resident_bytes().saturating_add(usize::try_from(free / 8 * 7).unwrap_or(usize::MAX))
+}
