@@ -51,11 +51,20 @@ impl Classify for gbt::table::Error {
     }
 }
 
+impl<E: Classify> Classify for gbt::model::FileError<E> {
+    fn status(&self) -> GbtStatus {
+        match self {
+            Self::Io { .. } => GbtStatus::System,
+            Self::Content { problem, .. } => problem.status(),
+        }
+    }
+}
+
 impl Classify for gbt::model::Error {
     fn status(&self) -> GbtStatus {
         match self {
-            Self::Io { .. } | Self::Kernel(_) => GbtStatus::System,
-            Self::InFile { problem, .. } => problem.status(),
+            Self::Kernel(_) => GbtStatus::System,
+            Self::File(error) => error.status(),
             Self::NotAModel | Self::Damaged(_) => GbtStatus::BadModel,
             Self::NewerFormat { .. } => GbtStatus::Unsupported,
             Self::UnknownName { .. } | Self::Rounds { .. } => GbtStatus::BadArgument,
@@ -79,8 +88,7 @@ impl Classify for gbt::Error {
 impl Classify for gbt::interop::Error {
     fn status(&self) -> GbtStatus {
         match self {
-            Self::Io { .. } => GbtStatus::System,
-            Self::InFile { problem, .. } => problem.status(),
+            Self::File(error) => error.status(),
             Self::CannotImport { .. } | Self::CannotExport { .. } => GbtStatus::Unsupported,
             Self::UnknownFormat(_) => GbtStatus::BadArgument,
             Self::Model(error) => error.status(),

@@ -1,12 +1,16 @@
-//! The arguments of the commands that write something for each row.
+//! The commands that write something for each row.
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gbt::{Model, Params};
+use gbt::io::{Form, Sheet};
+use gbt::{FileError, Files, Model, Params, SheetOptions};
 
 use crate::failure::Failure;
 use crate::options::{DataOptions, ParamFlags, Takes, check_output};
+use crate::output::write_to;
+use crate::summary::printable;
 
 #[derive(Args)]
 pub struct Apply {
@@ -16,9 +20,19 @@ pub struct Apply {
     /// Rows with the model's columns, in any order
     data: PathBuf,
 
-    /// Where to write [default: standard output]
+    /// Where to write: Parquet if it ends with .parquet, JSON with .json, and else CSV [default:
+    /// standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Columns of DATA to copy into the output, such as ids
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    keep: Vec<String>,
+
+    /// Stop at a category or a missing value that training never saw; with =false, allow even a
+    /// column in which no category is known
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    strict: Option<bool>,
 
     #[command(flatten)]
     options: DataOptions,
@@ -29,32 +43,33 @@ pub struct Apply {
 
 impl Takes for Apply {
     fn takes(name: &str) -> bool {
-        name == "n_jobs"
+        ["n_jobs", "memory_limit"].contains(&name)
     }
 }
 
-/// What [`Apply`] asks for, with the model loaded and the output checked.
-pub struct Job {
-    pub model: Model,
-    pub files: gbt::Files,
-    pub data: PathBuf,
-    pub output: Option<PathBuf>,
-    pub threads: Option<usize>,
-}
+type MakeSheet =
+    fn(&Files, &Model, PathBuf, &SheetOptions) -> Result<(Sheet, Vec<String>), FileError>;
 
 impl Apply {
-    pub fn open(self) -> Result<Job, Failure> {
-        let (threads, model) =
-            (self.params.over(Params::new())?.threads(), gbt::load(&self.model)?);
-        if let Some(output) = &self.output {
+    pub fn run(self, make: MakeSheet, json: bool, out: &mut dyn Write) -> Result<(), Failure> {
+        let (params, model) = (self.params.over(Params::new())?, gbt::load(&self.model)?);
+        let output: Option<&Path> = self.output.as_deref();
+        if let Some(output) = output {
             check_output(output, [&self.model, &self.data])?;
         }
-        Ok(Job {
-            model,
-            files: self.options.files(),
-            data: self.data,
-            output: self.output,
-            threads,
-        })
+        let mut options = output.map(SheetOptions::for_file).unwrap_or_default();
+        (options.keep, options.threads) = (self.keep, params.threads());
+        options.form = match (options.form, json) {
+            (Form::Parquet, true) => {
+                return Err(Failure::Usage("--json and --output disagree".into()));
+            }
+            (_, true) => Form::Json,
+            (form, false) => form,
+        };
+        let mut files = self.options.files();
+        files.strict = self.strict;
+        let (sheet, warnings) = make(&files, &model, self.data, &options)?;
+        warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        write_to(output, out, |out| sheet.write_to(out))
     }
 }

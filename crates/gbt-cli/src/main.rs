@@ -6,12 +6,11 @@ mod config;
 mod convert;
 mod cv;
 mod eval;
-mod explain;
 mod failure;
 mod inspect;
+mod interrupt;
 mod options;
 mod output;
-mod predict;
 mod progress;
 mod summary;
 mod train;
@@ -20,13 +19,14 @@ mod trees;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use gbt::Files;
 
 use crate::failure::Failure;
 
 /// Gradient-boosted trees.
 ///
-/// DATA is a CSV, TSV, LIBSVM or Parquet file, a folder of them, or - for standard input. MODEL is a gbt, XGBoost or LightGBM file.
+/// DATA is a CSV, TSV, LIBSVM, Parquet or Arrow file, a folder of them, or - for standard input. MODEL is a gbt, XGBoost or LightGBM file.
 #[derive(Parser)]
 #[command(name = "gbt", version, max_term_width = 100)]
 struct Cli {
@@ -44,28 +44,37 @@ enum Command {
     Train(Box<train::Train>),
     /// Estimate by cross-validation how well training does
     Cv(Box<cv::Cv>),
-    /// Write a model's predictions as CSV
+    /// Write a model's predictions
     Predict(apply::Apply),
     /// Score a model on labelled data
     Eval(eval::Eval),
-    /// Write each column's contribution to each row's margin (SHAP values) as CSV
+    /// Write each column's contribution to each row's margin (SHAP values)
     Explain(apply::Apply),
     /// Describe a model: its columns, their importance and its parameters, or its trees
     Inspect(inspect::Inspect),
     /// Write a model for gbt, XGBoost, LightGBM or ONNX
     Convert(convert::Convert),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
     let Cli { json, command } = Cli::parse();
+    interrupt::install();
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     let result = match command {
         Command::Train(train) => train.run(json, &mut out),
         Command::Cv(cv) => cv.run(json, &mut out),
-        Command::Predict(arguments) => predict::run(arguments, json, &mut out),
+        Command::Predict(arguments) => arguments.run(Files::prediction_sheet, json, &mut out),
         Command::Eval(eval) => eval.run(json, &mut out),
-        Command::Explain(arguments) => explain::run(arguments, json, &mut out),
+        Command::Explain(arguments) => arguments.run(Files::contribution_sheet, json, &mut out),
         Command::Convert(convert) => convert.run(),
+        Command::Completions { shell } => {
+            // The generator panics where it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gbt", &mut script);
+            out.write_all(&script).map_err(Failure::from)
+        }
         Command::Inspect(inspect) => inspect.run(json, &mut out),
     };
     match result.and(out.flush().map_err(Failure::from)) {

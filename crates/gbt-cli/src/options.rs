@@ -25,7 +25,7 @@ pub struct DataOptions {
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     pub ignore: Vec<String>,
 
-    /// csv, tsv, libsvm or parquet [default: told by the file]
+    /// csv, tsv, libsvm, parquet or arrow [default: told by the file]
     #[arg(long, help_heading = "Reading")]
     format: Option<Format>,
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use gbt::model::write_atomically;
 
 use crate::failure::Failure;
+use crate::interrupt;
 
 /// Writes to `path` if there is one, and else to `out`.
 pub fn write_to(
@@ -14,22 +15,28 @@ pub fn write_to(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let Some(path) = path else { return Ok(write(out)?) };
-    write_atomically(path, write)
-        .map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
+    // Ctrl-C must leave time to remove the file that is half written.
+    let _deferred = interrupt::defer();
+    write_atomically(path, |out| write(&mut Stoppable(out))).map_err(|error| {
+        match interrupt::is_asked() {
+            true => Failure::Interrupted("interrupted".into()),
+            false => Failure::Other(format!("cannot write {}: {error}", path.display())),
+        }
+    })
 }
 
-/// Keeps the kind of the system's error, which tells a closed pipe.
-pub fn from_csv(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => error.into(),
+struct Stoppable<'a>(&'a mut dyn Write);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if interrupt::is_asked() {
+            Err(io::Error::other("interrupted"))
+        } else {
+            self.0.write(bytes)
+        }
     }
-}
 
-/// `text` with an apostrophe before it if a spreadsheet would run it as a formula.
-pub fn inert(text: &str) -> String {
-    let body = text.trim_start();
-    let is_formula =
-        body.len() > 1 && body.starts_with(['=', '+', '-', '@']) && body.parse::<f64>().is_err();
-    if is_formula { format!("'{text}") } else { text.into() }
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -1,37 +1,27 @@
-//! The progress bar, and Ctrl-C.
+//! The progress bar.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::OnceLock;
 
 use gbt::Round;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::failure::INTERRUPTED;
+use crate::interrupt::{self, Deferral};
 use crate::summary::figure;
 
-/// Whether there are rounds that Ctrl-C should keep.
-static BOOSTING: AtomicBool = AtomicBool::new(false);
-static STOP: AtomicBool = AtomicBool::new(false);
-
-/// A bar on standard error, if that is a terminal.
-pub struct Progress(ProgressBar);
+/// A bar on standard error, if that is a terminal. Once there are rounds to keep, it defers Ctrl-C.
+pub struct Progress(ProgressBar, OnceLock<Deferral>);
 
 impl Progress {
-    /// From here on, Ctrl-C ends training after the round in hand. A second one ends the process.
     pub fn start() -> Self {
-        let _without_it_ctrl_c_just_ends_the_process = ctrlc::set_handler(|| {
-            if STOP.swap(true, SeqCst) || !BOOSTING.load(SeqCst) {
-                std::process::exit(INTERRUPTED.into());
-            }
-        });
         let bar = ProgressBar::new_spinner().with_message("preparing");
         bar.enable_steady_tick(std::time::Duration::from_millis(100));
-        Self(bar)
+        Self(bar, OnceLock::new())
     }
 
     pub fn update(&self, round: &Round<'_>) -> ControlFlow<()> {
         if round.index == 0 {
-            BOOSTING.store(true, SeqCst);
+            self.1.get_or_init(interrupt::defer);
             let style =
                 ProgressStyle::with_template("{bar:30} {pos}/{len} rounds, {eta} left  {msg}");
             self.0.set_style(style.expect("the template is valid"));
@@ -47,7 +37,7 @@ impl Progress {
     }
 
     pub fn interrupted(&self) -> bool {
-        STOP.load(SeqCst)
+        interrupt::is_asked()
     }
 }
 

@@ -3,21 +3,13 @@
 use std::io::{self, Write};
 
 use gbt::Model;
+pub use gbt::model::figure;
 use gbt::objective::losses::{BUILTIN, Labels};
 use gbt::table::Kind;
 use serde_json::json;
 
 /// A list longer than this is cut short.
 const MOST_NAMES: usize = 12;
-
-/// A number to about five significant digits.
-pub fn figure(number: f64) -> String {
-    match number.abs().log10().floor() {
-        _ if number == 0.0 => "0".into(),
-        exponent @ -4.0..12.0 => format!("{number:.*}", (4.0 - exponent) as usize),
-        _ => format!("{number:.4e}"),
-    }
-}
 
 /// Text from a user's file, without the control characters that would drive a terminal.
 pub fn printable(text: &str) -> String {

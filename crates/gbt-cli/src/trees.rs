@@ -6,7 +6,7 @@ use gbt::model::{Branch, LeafValues, Tree};
 use gbt::table::{Condition, Kind, Schema};
 use serde_json::{Value, json};
 
-use crate::summary::{figure, printable};
+use crate::summary::printable;
 
 /// Text stops moving right at this depth.
 const MOST_INDENTS: usize = 64;
@@ -109,40 +109,7 @@ impl Trees<'_> {
 
     /// A node's question or value, and its statistics, each on one line.
     fn describe(&self, tree: &Tree, at: usize) -> [String; 2] {
-        let cover = format!("cover {}", figure(tree.nodes[at].cover));
-        let lines = match &tree.nodes[at].branch {
-            Some(branch) => {
-                let test = match &branch.condition {
-                    Condition::AtMost(threshold) => format!("<= {threshold:?}"),
-                    Condition::OneOf(codes) => {
-                        format!("in {}", self.levels(branch, codes).collect::<Value>())
-                    }
-                };
-                let missing = if branch.zero_missing { "missing or 0" } else { "missing" };
-                let answer = if branch.missing_left { "yes" } else { "no" };
-                let (name, gain) = (self.schema.name(branch.column), figure(branch.gain));
-                [format!("{name} {test}"), format!("{missing}: {answer}, gain {gain}, {cover}")]
-            }
-            None => {
-                let values = tree
-                    .values(at)
-                    .iter()
-                    .map(|&value| figure(value))
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                match tree.formulas().get(at) {
-                    Some(formula) => {
-                        let term = |&(column, slope): &(usize, f64)| {
-                            format!(" + {} * {}", figure(slope), self.schema.name(column))
-                        };
-                        let terms: String = formula.terms.iter().map(term).collect();
-                        [figure(formula.constant) + &terms, format!("missing: {values}, {cover}")]
-                    }
-                    None => [values, cover],
-                }
-            }
-        };
-        lines.map(|line| printable(&line).replace('\n', " "))
+        tree.describe(self.schema, at).map(|line| printable(&line).replace('\n', " "))
     }
 }
 

@@ -31,10 +31,7 @@ pub(crate) fn column_of<'a>(
 }
 
 fn position(schema: &Schema, table: &Table<'_>, column: usize) -> Result<usize, Error> {
-    match (schema.names(), table.names()) {
-        (Some(names), Some(_)) => Ok(table.positions(&names[column..=column])?[0]),
-        _ => Ok(column),
-    }
+    Ok(schema.positions(table)?[column])
 }
 
 /// The table with the listed `rows` of `values` as one of the schema's columns.

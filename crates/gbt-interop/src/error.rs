@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use gbt_model::FileError;
 
 use crate::Format;
 
@@ -6,23 +6,9 @@ use crate::Format;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The operating system refused.
-    #[error("{}: {source}", path.display())]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// The refusal.
-        source: std::io::Error,
-    },
-
-    /// What is wrong with a file's contents.
-    #[error("{}: {problem}", path.display())]
-    InFile {
-        /// The file.
-        path: PathBuf,
-        /// The problem.
-        problem: Box<Error>,
-    },
+    /// A file could not be loaded or saved.
+    #[error(transparent)]
+    File(#[from] FileError<Error>),
 
     /// The bytes do not start as any model does.
     #[error("this is not a gbt model, nor an XGBoost (JSON or UBJSON) or LightGBM (text) one")]

@@ -146,6 +146,7 @@ impl CategoricalColumns {
         for branch in branches.filter(|branch| matches!(branch.condition, Condition::OneOf(_))) {
             self.add_unnamed(branch.column);
         }
-        Ok(Schema::new(width, Some(names).filter(|names| !names.is_empty()), self.kinds)?)
+        Ok(Schema::new(width, Some(names).filter(|names| !names.is_empty()), self.kinds)?
+            .imported())
     }
 }

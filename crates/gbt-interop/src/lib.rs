@@ -15,17 +15,12 @@ mod lightgbm;
 mod onnx;
 mod xgboost;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 pub use error::Error;
 pub use export::for_float32_input;
 pub use format::Format;
-use gbt_model::{Model, write_atomically};
-
-/// Enough of a file to tell its format.
-const START_BYTES: u64 = 1024;
+use gbt_model::{Model, load_file, save_file};
 
 /// The model in the bytes of a gbt, XGBoost or LightGBM file, told by their content.
 ///
@@ -50,15 +45,7 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Model, Error> {
 ///
 /// Fails if the file cannot be read, or as [`from_bytes`] does.
 pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
-    let (path, mut bytes) = (path.as_ref(), Vec::new());
-    // The start is read first, so that a large file of another kind is refused at once.
-    let read = File::open(path).and_then(|mut file| {
-        (&mut file).take(START_BYTES).read_to_end(&mut bytes)?;
-        Format::from_content(&bytes).map_or(Ok(0), |_| file.read_to_end(&mut bytes))
-    });
-    read.map_err(|source| Error::Io { path: path.into(), source })?;
-    from_bytes(&bytes)
-        .map_err(|problem| Error::InFile { path: path.into(), problem: problem.into() })
+    Ok(load_file(path.as_ref(), |start| Format::from_content(start).is_some(), from_bytes)?)
 }
 
 /// The bytes of the model's file in `format`. Equal models give equal bytes.
@@ -91,7 +78,5 @@ pub fn save(model: &Model, path: impl AsRef<Path>, format: Format) -> Result<(),
         }
         _ => format,
     };
-    let bytes = to_bytes(model, format)?;
-    write_atomically(path, |out| out.write_all(&bytes))
-        .map_err(|source| Error::Io { path: path.into(), source })
+    Ok(save_file(path, &to_bytes(model, format)?)?)
 }

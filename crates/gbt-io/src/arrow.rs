@@ -5,7 +5,9 @@ use std::fmt::Display;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, BooleanArray, PrimitiveArray, RecordBatch, new_empty_array};
+use arrow_array::{
+    AnyDictionaryArray, Array, ArrayRef, BooleanArray, PrimitiveArray, RecordBatch, new_empty_array,
+};
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::{DataType, Schema, TimeUnit};
 use gbt_table::{Column, ColumnType, Number, Table, Values};
@@ -34,7 +36,7 @@ pub fn from_arrow(
             _ => Err(format!("is not {data_type} in every batch, as the schema says")),
         };
         let column_type = column_type(data_type)?;
-        Ok(join::columns(in_order(batches.par_iter().map(piece))?, column_type))
+        Ok(joined(data_type, in_order(batches.par_iter().map(piece))?, column_type))
     };
     let named = kept(&names, columns).into_par_iter().map(|position| {
         let column = names[position].clone();
@@ -44,6 +46,61 @@ pub fn from_arrow(
         }
     });
     Ok(Table::from_named_columns(in_order(named)?)?)
+}
+
+/// One column of these arrays end to end, made on the calling thread. A dictionary of numbers gives
+/// categories, as a pandas categorical does.
+///
+/// # Errors
+///
+/// Fails, with a predicate on the column, if the type is nested or an array has another.
+pub fn from_arrow_arrays(
+    data_type: &DataType,
+    arrays: &[ArrayRef],
+) -> Result<Column<'static>, String> {
+    let mut column_type = column_type(data_type)?;
+    let is_spelt = matches!(data_type, DataType::Dictionary(..))
+        && !matches!(column_type, ColumnType::Text(_) | ColumnType::Time);
+    let piece = |array: &ArrayRef| match array.as_any_dictionary_opt() {
+        _ if array.data_type() != data_type => Err(format!("is not {data_type} throughout")),
+        Some(array) if is_spelt => {
+            let levels = crate::write::spelt(array.values())?;
+            with_keys(array, &Column::from_texts(levels.iter().map(Option::as_deref)))
+        }
+        _ => convert(array),
+    };
+    if is_spelt {
+        column_type = ColumnType::Text([].into());
+    }
+    Ok(joined(data_type, arrays.iter().map(piece).collect::<Result<_, _>>()?, column_type))
+}
+
+fn joined(
+    data_type: &DataType,
+    pieces: Vec<Column<'static>>,
+    column_type: ColumnType,
+) -> Column<'static> {
+    let is_plain_text = matches!(column_type, ColumnType::Text(_))
+        && !matches!(data_type, DataType::Dictionary(..));
+    join::columns(pieces, column_type).with_arbitrary_order(is_plain_text)
+}
+
+/// The `levels` that a dictionary's keys pick.
+fn with_keys(
+    array: &dyn AnyDictionaryArray,
+    levels: &Column<'static>,
+) -> Result<Column<'static>, String> {
+    let column_type = levels.column_type().clone();
+    // Distinct texts with no null among them are numbered as the keys number them.
+    if matches!(&column_type, ColumnType::Text(texts) if texts.len() == levels.len()) {
+        return Ok(convert(array.keys())?.with_type(column_type));
+    }
+    let mut values = vec![f64::NAN; array.len()];
+    if !levels.is_empty() {
+        levels.values().gather(&array.normalized_keys(), &mut values);
+        blank_nulls(array, 0, &mut values);
+    }
+    Ok(Column::new(values).with_type(column_type))
 }
 
 pub(crate) fn names(schema: &Schema) -> Vec<String> {
@@ -112,13 +169,7 @@ pub(crate) fn convert(array: &dyn Array) -> Result<Column<'static>, String> {
         FixedSizeBinary(_) => texts(array.as_fixed_size_binary(), bytes_as_text),
         Dictionary(..) => {
             let array = array.as_any_dictionary();
-            let levels = convert(array.values())?;
-            let mut values = vec![f64::NAN; array.len()];
-            if !levels.is_empty() {
-                levels.values().gather(&array.normalized_keys(), &mut values);
-                blank_nulls(array, 0, &mut values);
-            }
-            Column::new(values).with_type(levels.column_type().clone())
+            with_keys(array, &convert(array.values())?)?
         }
         other => return Err(unsupported(other)),
     })

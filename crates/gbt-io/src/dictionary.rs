@@ -61,5 +61,5 @@ pub(crate) fn text_column(
     levels: impl Iterator<Item = String>,
     codes: Vec<u32>,
 ) -> Column<'static> {
-    Column::new(codes).with_type(ColumnType::Text(levels.collect()))
+    Column::new(codes).with_type(ColumnType::Text(levels.collect())).with_arbitrary_order(true)
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -32,9 +33,9 @@ impl Handle {
         memory: usize,
         fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> io::Result<Self> {
-        let mut spool = Spool(tempfile::spooled_tempfile(memory));
+        let mut spool = Spool::new(memory, None);
         fill(&mut spool)?;
-        match spool.0.into_inner() {
+        match spool.file.into_inner() {
             SpooledData::OnDisk(file) => Self::new(file),
             SpooledData::InMemory(bytes) => {
                 let bytes = Bytes::from(bytes.into_inner());
@@ -86,19 +87,34 @@ impl Seek for Handle {
     }
 }
 
-/// Tells a fault of the temporary folder from one of the input.
-struct Spool(tempfile::SpooledTempFile);
+/// A temporary file that has no name, and whose faults name its folder.
+pub(crate) struct Spool {
+    pub file: tempfile::SpooledTempFile,
+    folder: Option<PathBuf>,
+}
+
+impl Spool {
+    /// It stays in memory up to `memory` bytes.
+    pub fn new(memory: usize, folder: Option<PathBuf>) -> Self {
+        let file = tempfile::spooled_tempfile_in(
+            memory,
+            folder.clone().unwrap_or_else(std::env::temp_dir),
+        );
+        Self { file, folder }
+    }
+}
 
 impl Write for Spool {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).map_err(|error| {
-            let folder = std::env::temp_dir();
-            let problem = format!("cannot keep a copy in {}: {error}", folder.display());
-            io::Error::new(error.kind(), problem + "; TMPDIR names another folder")
+        self.file.write(bytes).map_err(|error| {
+            let advice = if self.folder.is_some() { "" } else { "; TMPDIR names another folder" };
+            let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
+            let problem = format!("cannot keep a temporary file in {}: {error}", folder.display());
+            io::Error::new(error.kind(), problem + advice)
         })
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.file.flush()
     }
 }

@@ -4,7 +4,7 @@ use gbt_table::{Column, ColumnType, SparseRows, Table};
 use rayon::prelude::*;
 
 use crate::dictionary::{Dictionary, MISSING};
-use crate::{Error, Frame, chunked};
+use crate::{Cells, Error, Frame, chunked};
 
 /// One frame of all the batches of a stream. The last has the types of them all.
 pub(crate) fn frames(mut batches: Vec<Frame>) -> Result<Frame, Error> {
@@ -17,7 +17,13 @@ pub(crate) fn frames(mut batches: Vec<Frame>) -> Result<Frame, Error> {
     let (labels, queries) = (join(&|f| f.labels.clone()), join(&|f| f.queries.clone()));
     let mut origin = batches[0].origin.clone();
     batches[1..].iter().for_each(|batch| origin.append(&batch.origin));
-    let (header, dictionaries) = (batches[0].header.clone(), batches[0].dictionaries.clone());
+    let copy = |at: usize| {
+        Cells::concat(&batches.iter().map(|b| b.copies[at].0.clone()).collect::<Vec<_>>())
+    };
+    let copies = (0..batches[0].copies.len()).map(copy).collect::<Result<_, _>>();
+    let copies =
+        copies.map_err(|error| origin.error(0, format!("cannot copy its columns: {error}")))?;
+    let header = batches[0].header.clone();
     let tables: Vec<_> = batches.into_iter().map(|batch| batch.table).collect();
     let table = match tables[0].names().map(<[_]>::to_vec) {
         None => sparse(tables)?,
@@ -31,12 +37,13 @@ pub(crate) fn frames(mut batches: Vec<Frame>) -> Result<Frame, Error> {
             Table::from_named_columns(names.into_iter().zip(columns))?
         }
     };
-    Ok(Frame { table, labels, queries, dictionaries, header, origin })
+    Ok(Frame { table, labels, queries, copies, header, origin })
 }
 
 fn last_type(pieces: Vec<Column<'static>>) -> Option<Column<'static>> {
     let column_type = pieces.last()?.column_type().clone();
-    Some(columns(pieces, column_type))
+    let is_arbitrary = pieces.iter().any(Column::has_arbitrary_order);
+    Some(columns(pieces, column_type).with_arbitrary_order(is_arbitrary))
 }
 
 fn sparse(tables: Vec<Table<'static>>) -> Result<Table<'static>, Error> {
@@ -63,6 +70,14 @@ pub(crate) fn columns(pieces: Vec<Column<'static>>, column_type: ColumnType) -> 
         if let ColumnType::Text(levels) = piece.column_type() { levels } else { &[] }
     }
     if !matches!(column_type, ColumnType::Text(_)) {
+        return chunked::concat(pieces, column_type);
+    }
+    // Pieces that share their levels need no new codes.
+    if let Some(first) = pieces.first().map(Column::column_type)
+        && matches!(first, ColumnType::Text(_))
+        && pieces[1..].iter().all(|piece| piece.column_type() == first)
+    {
+        let column_type = first.clone();
         return chunked::concat(pieces, column_type);
     }
     let mut texts = Dictionary::default();

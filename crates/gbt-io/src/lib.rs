@@ -32,11 +32,12 @@ mod source;
 mod stream;
 mod text;
 mod window;
+mod write;
 
 use gbt_table::{Column, Table};
 use rayon::prelude::*;
 
-pub use crate::arrow::from_arrow;
+pub use crate::arrow::{from_arrow, from_arrow_arrays};
 pub use crate::csv::MAX_CSV_COLUMNS;
 pub use crate::error::Error;
 pub use crate::lines::MAX_LINE_BYTES;
@@ -44,6 +45,7 @@ pub use crate::options::{Columns, DateOrder, EmptyRows, Format, ReadOptions};
 pub use crate::origin::Origin;
 pub use crate::source::display_name;
 pub use crate::stream::{Next, Stream, estimated_bytes, read};
+pub use crate::write::{Cells, Form, Sheet};
 
 /// What a file, or a folder of files, holds.
 #[derive(Clone, Debug)]
@@ -54,8 +56,8 @@ pub struct Frame {
     pub labels: Option<Column<'static>>,
     /// The `qid:` of each row of a LIBSVM file that has any, missing where a row has none.
     pub queries: Option<Column<'static>>,
-    /// The columns that the file calls categorical, each with whether its levels kept their order.
-    pub dictionaries: std::collections::HashMap<String, bool>,
+    /// Those of [`ReadOptions::copies`] that the file has, in that order.
+    pub copies: Vec<Cells>,
     /// The name of every column, kept or not. LIBSVM has none.
     pub header: Vec<String>,
     /// Where each row came from.

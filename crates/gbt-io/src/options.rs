@@ -16,6 +16,13 @@ pub struct ReadOptions {
     pub kinds: HashMap<String, Kind>,
     /// Which columns to keep. The others are never typed, so they cause no error.
     pub columns: Columns,
+    /// Columns to give also as the file has them, to be written out again.
+    pub copies: Vec<String>,
+    /// Whether a name in `kinds` may have underscores for the file's spaces. The column then takes it.
+    pub underscored: bool,
+    /// A CSV column of labels. If it has whole numbers and some have a zero in front, as in `01`, it
+    /// is text, unless it has more than this many distinct values.
+    pub labels: Option<(String, usize)>,
     /// The format, if not the one that the magic bytes, the extension and the content tell.
     pub format: Option<Format>,
     /// The ASCII character between the cells of CSV.
@@ -37,6 +44,18 @@ impl ReadOptions {
             return Err(invalid("--delimiter", char::from(bad), expected));
         }
         self.mark().and(self.encoding()).map(drop)
+    }
+
+    /// A file's names as `kinds` spells them.
+    pub(crate) fn respell(&self, names: Vec<String>) -> Vec<String> {
+        if self.underscored { gbt_table::underscored(&names, self.kinds.keys()) } else { names }
+    }
+
+    /// Where a respelt header has the columns to copy.
+    pub(crate) fn copied(&self, header: &[String]) -> Vec<usize> {
+        let find = |name: &str| header.iter().position(|found| found == name);
+        let respelt = |name: &str| find(&name.replace(' ', "_")).filter(|_| self.underscored);
+        self.copies.iter().filter_map(|name| find(name).or_else(|| respelt(name))).collect()
     }
 
     pub(crate) fn mark(&self) -> Result<Option<Mark>, Error> {

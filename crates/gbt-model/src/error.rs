@@ -1,26 +1,12 @@
-use std::path::PathBuf;
+use crate::FileError;
 
 /// Why a model could not be made, saved, loaded or applied.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The operating system refused.
-    #[error("{}: {source}", path.display())]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// The refusal.
-        source: std::io::Error,
-    },
-
-    /// What is wrong with a file's contents.
-    #[error("{}: {problem}", path.display())]
-    InFile {
-        /// The file.
-        path: PathBuf,
-        /// The problem.
-        problem: Box<Error>,
-    },
+    /// A file could not be loaded or saved.
+    #[error(transparent)]
+    File(#[from] FileError<Error>),
 
     /// The bytes do not start as a model does.
     #[error("this is not a gbt model")]
@@ -60,6 +46,17 @@ pub enum Error {
         row: usize,
         /// Its offset.
         value: f64,
+    },
+
+    /// A strict prediction met a value that training never saw.
+    #[error("row {row}, column `{column}`: {problem}")]
+    Unseen {
+        /// The row, from 0.
+        row: usize,
+        /// The column's name or position.
+        column: String,
+        /// What the value is.
+        problem: String,
     },
 
     /// The model cannot be cut to this range of rounds.

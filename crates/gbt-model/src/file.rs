@@ -2,13 +2,11 @@
 //! checksum. `docs/model-format.md` has the layout.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Header, Model, Tree, write_atomically};
+use crate::{Error, Header, Model, Tree, load_file, save_file};
 
 /// The version of the file format that this build writes. It reads this and every earlier one.
 pub const FORMAT_VERSION: u32 = 1;
@@ -68,8 +66,7 @@ impl Model {
     ///
     /// Fails if the operating system refuses.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_atomically(path.as_ref(), |out| out.write_all(&self.to_bytes()))
-            .map_err(|source| Error::Io { path: path.as_ref().into(), source })
+        Ok(save_file(path.as_ref(), &self.to_bytes())?)
     }
 
     /// Reads a model file.
@@ -78,14 +75,6 @@ impl Model {
     ///
     /// Fails if the file cannot be read, or as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        // The start is read first, so that a large file of another kind is refused at once.
-        let read = File::open(path).and_then(|mut file| {
-            (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-            if bytes == MAGIC { file.read_to_end(&mut bytes) } else { Ok(0) }
-        });
-        read.map_err(|source| Error::Io { path: path.into(), source })?;
-        Self::from_bytes(&bytes)
-            .map_err(|problem| Error::InFile { path: path.into(), problem: problem.into() })
+        Ok(load_file(path.as_ref(), |start| start.starts_with(&MAGIC[..]), Self::from_bytes)?)
     }
 }

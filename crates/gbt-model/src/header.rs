@@ -34,6 +34,9 @@ pub struct Header {
     pub offsets: usize,
     /// Their names, if they had any.
     pub offset_names: Vec<String>,
+    /// The columns that had a missing value in training, ascending, if that is known.
+    #[serde(default)]
+    pub missing_columns: Option<Vec<usize>>,
     /// The labels of its classes, if it is a classifier.
     pub classes: Option<Classes>,
     /// The name of the loss that trained it.
@@ -61,6 +64,7 @@ impl Header {
             group,
             weight: None,
             time: None,
+            missing_columns: None,
             offsets,
             offset_names,
             classes,

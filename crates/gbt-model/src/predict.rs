@@ -44,6 +44,9 @@ pub struct Predict<'a> {
     pub offsets: Vec<Column<'a>>,
     /// The rounds whose trees are used, from 0. The starting score is added whatever they are.
     pub rounds: Option<Range<usize>>,
+    /// Whether a category or a missing value that training never saw is an error. Otherwise it goes
+    /// where missing values do.
+    pub strict: bool,
 }
 
 impl<'a> Predict<'a> {
@@ -71,6 +74,11 @@ impl<'a> Predict<'a> {
     /// Sets all columns of offsets.
     pub fn offsets(self, columns: impl IntoIterator<Item = Column<'a>>) -> Self {
         Self { offsets: columns.into_iter().collect(), ..self }
+    }
+
+    /// Sets whether a value that training never saw is an error.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
     }
 
     /// Sets the rounds whose trees are used.
@@ -104,6 +112,9 @@ impl Model {
         let (header, scorer) = (self.header(), self.scorer(options.rounds.clone())?);
         let (features, offsets) =
             (header.schema.bind(table)?, self.offsets(options, table.rows())?);
+        if options.strict {
+            self.check_seen(table)?;
+        }
         let mut out = vec![0.0; table.rows() * self.width(options)?];
         let is_sum = header.combine == Combine::Sum;
         let mut score = || {
@@ -152,7 +163,7 @@ impl Model {
         let (schema, rows) = (&self.header().schema, values.len() / width.max(1));
         let fits = width == schema.width() && width > 0 && rows * width == values.len();
         let is_few = rows == 1 || (rows < TILE_ROWS && self.scorer(None)?.walks(rows));
-        if !(fits && is_few && schema.is_plain()) {
+        if !(fits && is_few && schema.is_plain()) || options.strict {
             return self.predict_with(&Table::from_rows(values, width)?, options);
         }
         let offsets = self.offsets(options, rows)?;

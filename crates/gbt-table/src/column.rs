@@ -179,12 +179,17 @@ impl Values for Selected<'_> {
 pub struct Column<'a> {
     values: Arc<dyn Values + 'a>,
     column_type: ColumnType,
+    has_arbitrary_order: bool,
 }
 
 impl<'a> Column<'a> {
     /// A column over a slice or a vector of numbers or booleans, or over any other [`Values`].
     pub fn new(values: impl Values + 'a) -> Self {
-        Self { column_type: values.column_type(), values: Arc::new(values) }
+        Self {
+            column_type: values.column_type(),
+            values: Arc::new(values),
+            has_arbitrary_order: false,
+        }
     }
 
     /// A column of texts, with `None` for missing.
@@ -197,7 +202,18 @@ impl<'a> Column<'a> {
             })
         };
         let codes: Vec<u32> = texts.into_iter().map(|t| t.map_or(u32::MAX, &mut code)).collect();
-        Self::new(codes).with_type(ColumnType::Text(levels.into()))
+        Self::new(codes).with_type(ColumnType::Text(levels.into())).with_arbitrary_order(true)
+    }
+
+    /// Says whether the order of its levels is an accident, as when they were gathered from plain
+    /// texts. Their positions then cannot stand for a [`Kind::Code`](crate::Kind::Code).
+    pub fn with_arbitrary_order(self, has_arbitrary_order: bool) -> Self {
+        Self { has_arbitrary_order, ..self }
+    }
+
+    /// Whether the order of its levels is [an accident](Self::with_arbitrary_order).
+    pub fn has_arbitrary_order(&self) -> bool {
+        self.has_arbitrary_order
     }
 
     /// The same values, standing for something else.
@@ -255,8 +271,8 @@ impl<'a> Column<'a> {
 
     /// A view of the listed rows, which must exist.
     pub fn select(&self, rows: &Arc<[usize]>) -> Self {
-        Self::new(Selected { values: self.values.clone(), rows: rows.clone() })
-            .with_type(self.column_type.clone())
+        let values = Arc::new(Selected { values: self.values.clone(), rows: rows.clone() });
+        Self { values, ..self.clone() }
     }
 }
 

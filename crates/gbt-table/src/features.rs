@@ -1,8 +1,9 @@
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::table::Cells;
-use crate::vocabulary::Coder;
+use crate::vocabulary::{Coder, spelt_number};
 use crate::{Column, ColumnType, Error, Floats, Kind, Schema, SparseRows, Table};
 
 /// A number that means missing.
@@ -80,6 +81,18 @@ impl DenseFeatures<'_> {
         self.row_major
     }
 
+    /// The text of a cell that counts as missing, if that is only because its level is unknown.
+    pub fn unknown_level(&self, row: usize, column: usize) -> Option<String> {
+        let (column, coder) = &self.columns[column];
+        let text = column.text(row).filter(|_| coder.is_some())?;
+        let missing = self.missing.within(column.column_type());
+        let is_marker = match column.column_type() {
+            ColumnType::Text(_) => text.parse().is_ok_and(|number| missing.is(number)),
+            _ => missing.is(column.values().get(row)),
+        };
+        (!is_marker).then_some(text)
+    }
+
     /// Fills `out` with the rows of `column` from `start` on, all of which must exist.
     pub fn read(&self, column: usize, start: usize, out: &mut [f64]) {
         let (column, coder) = &self.columns[column];
@@ -130,6 +143,26 @@ impl SparseFeatures<'_> {
 }
 
 impl Schema {
+    /// Where a dense table has each of this schema's columns.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a column is absent or named twice or, without names, if the widths differ.
+    pub fn positions(&self, table: &Table<'_>) -> Result<Vec<usize>, Error> {
+        match (self.names(), table.names()) {
+            (Some(names), Some(found)) if self.is_imported() => {
+                Table::positions_among(&underscored(found, names), names)
+            }
+            (Some(names), Some(_)) => table.positions(names),
+            _ if table.width() == self.width() => Ok((0..self.width()).collect()),
+            _ => Err(self.wrong_width(table)),
+        }
+    }
+
+    fn wrong_width(&self, table: &Table<'_>) -> Error {
+        Error::Width { found: table.width(), expected: self.width() }
+    }
+
     /// Finds this schema's columns in `table`: by name if both have names, else by position.
     /// Categories match by value.
     ///
@@ -139,7 +172,6 @@ impl Schema {
     /// training.
     pub fn bind<'a>(&self, table: &Table<'a>) -> Result<Features<'a>, Error> {
         let missing = self.missing_value();
-        let wrong_width = Error::Width { found: table.width(), expected: self.width() };
         match &table.cells {
             Cells::Sparse(matrix) => {
                 if let Some(column) = self.first_non_number() {
@@ -147,25 +179,24 @@ impl Schema {
                 }
                 let any_width = matrix.open_ended && self.names().is_none();
                 if table.width() != self.width() && !any_width {
-                    return Err(wrong_width);
+                    return Err(self.wrong_width(table));
                 }
                 let missing = missing.within(matrix.values.column_type());
                 let absent = if self.absent_missing || missing.is(0.0) { f64::NAN } else { 0.0 };
                 Ok(Features::Sparse(SparseFeatures { matrix: matrix.clone(), missing, absent }))
             }
             Cells::Dense(columns) => {
-                let positions = match (self.names(), table.names()) {
-                    (Some(names), Some(_)) => table.positions(names)?,
-                    _ if table.width() == self.width() => (0..self.width()).collect(),
-                    _ => return Err(wrong_width),
-                };
                 let bind = |(index, position): (usize, usize)| {
                     let column: &Column<'a> = &columns[position];
-                    let coder = coder(self.kind(index), column);
+                    let coder = coder(self.kind(index), column, self.is_imported());
                     Ok((column.clone(), coder.map_err(|problem| self.kind_error(index, problem))?))
                 };
-                let columns =
-                    positions.into_iter().enumerate().map(bind).collect::<Result<_, _>>()?;
+                let columns = self
+                    .positions(table)?
+                    .into_iter()
+                    .enumerate()
+                    .map(bind)
+                    .collect::<Result<_, _>>()?;
                 let row_major = table.row_major.filter(|_| self.is_plain());
                 Ok(Features::Dense(DenseFeatures {
                     rows: table.rows(),
@@ -178,10 +209,48 @@ impl Schema {
     }
 }
 
-fn coder(kind: &Kind, column: &Column<'_>) -> Result<Option<Coder>, String> {
+/// The `found` names, with underscores for their spaces where that gives a `wanted` one that is
+/// otherwise absent.
+pub fn underscored<'a>(
+    found: &[String],
+    wanted: impl IntoIterator<Item = &'a String>,
+) -> Vec<String> {
+    if !found.iter().any(|name| name.contains(' ')) {
+        return found.to_vec();
+    }
+    let (present, wanted) =
+        (found.iter().collect::<HashSet<_>>(), wanted.into_iter().collect::<HashSet<_>>());
+    let spelling = |name: &String| match name.replace(' ', "_") {
+        stored
+            if wanted.contains(&stored) && !present.contains(&stored) && !wanted.contains(name) =>
+        {
+            stored
+        }
+        _ => name.clone(),
+    };
+    found.iter().map(spelling).collect()
+}
+
+fn coder(kind: &Kind, column: &Column<'_>, is_imported: bool) -> Result<Option<Coder>, String> {
+    let is_empty = || (0..column.len()).all(|row| column.text(row).is_none());
+    let is_number = |text: &String| spelt_number(text.trim()).is_some();
     let found = match (kind, column.column_type()) {
+        (Kind::Category(known), ColumnType::Text(found))
+            if is_imported
+                && found.iter().all(is_number)
+                && !known.levels().is_empty()
+                && !known.levels().iter().any(is_number)
+                && !is_empty() =>
+        {
+            let problem = "has only numbers, but the model knows its categories by name";
+            return Err(format!("{problem}; give those, not codes"));
+        }
         (Kind::Category(vocabulary), _) => {
             return Coder::new(vocabulary.levels(), column).map(Some);
+        }
+        (Kind::Code, _) if column.has_arbitrary_order() && !is_empty() => {
+            let problem = "has categories in no set order, and the model has no names for its own";
+            return Err(format!("{problem}; give their codes, or the categorical of training"));
         }
         (Kind::Code, ColumnType::Text(levels)) => {
             return Ok(Some(Coder::ByPosition((0..levels.len()).map(|at| at as f64).collect())));

@@ -33,7 +33,7 @@ pub use classes::Classes;
 pub use column::{Column, ColumnType, Floats, Number, Values};
 pub use condition::Condition;
 pub use error::{Error, suggestion};
-pub use features::{DenseFeatures, Features, SparseFeatures};
+pub use features::{DenseFeatures, Features, SparseFeatures, underscored};
 pub use schema::{Kind, Schema, SchemaOptions};
 pub use sparse::SparseRows;
 pub use table::{MAX_COLUMNS, Table};

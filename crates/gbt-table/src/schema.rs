@@ -44,6 +44,8 @@ pub struct Schema {
     missing: Option<f64>,
     #[serde(default)]
     pub(crate) absent_missing: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    imported: bool,
 }
 
 impl Schema {
@@ -58,7 +60,8 @@ impl Schema {
         mut kinds: BTreeMap<usize, Kind>,
     ) -> Result<Self, Error> {
         kinds.retain(|_, kind| *kind != Kind::Number);
-        let schema = Self { width, names, kinds, missing: None, absent_missing: false };
+        let schema =
+            Self { width, names, kinds, missing: None, absent_missing: false, imported: false };
         schema.validate().map(|()| schema)
     }
 
@@ -66,6 +69,18 @@ impl Schema {
     /// a stored 0 is not.
     pub fn with_absent_missing(self) -> Self {
         Self { absent_missing: true, ..self }
+    }
+
+    /// The same columns as another library stored them. A name may then have underscores for the
+    /// data's spaces, as LightGBM writes it. And texts that are all numbers are refused for named
+    /// categories, since those libraries would take them for codes.
+    pub fn imported(self) -> Self {
+        Self { imported: true, ..self }
+    }
+
+    /// Whether it is [`imported`](Self::imported).
+    pub fn is_imported(&self) -> bool {
+        self.imported
     }
 
     /// The schema of a training table, and notes on columns that a user should look at. It does

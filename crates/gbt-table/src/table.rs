@@ -126,7 +126,13 @@ impl<'a> Table<'a> {
     ///
     /// Fails on a name that no column has, or that several have.
     pub fn positions(&self, wanted: &[impl AsRef<str>]) -> Result<Vec<usize>, Error> {
-        let names = self.names().unwrap_or_default();
+        Self::positions_among(self.names().unwrap_or_default(), wanted)
+    }
+
+    pub(crate) fn positions_among(
+        names: &[String],
+        wanted: &[impl AsRef<str>],
+    ) -> Result<Vec<usize>, Error> {
         let mut positions = HashMap::with_capacity(names.len());
         for (position, name) in names.iter().enumerate() {
             positions

@@ -101,7 +101,7 @@ fn key(value: f64) -> u64 {
 }
 
 /// The number that a level spells, since files and frames give the same code as 1, 1.0 or `true`.
-fn spelt_number(text: &str) -> Option<f64> {
+pub(crate) fn spelt_number(text: &str) -> Option<f64> {
     let boolean = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text));
     let number = boolean.map(|value| value as f64).or_else(|| text.parse().ok());
     number.filter(|number| number.abs() < EXACT_INTEGERS)
@@ -123,15 +123,22 @@ pub(crate) enum Coder {
 
 impl Coder {
     pub fn new(levels: &[String], column: &Column<'_>) -> Result<Self, String> {
-        let mut by_number = BTreeMap::<u64, Vec<usize>>::new();
-        for (code, level) in levels.iter().enumerate() {
-            if let Some(number) = spelt_number(level) {
-                by_number.entry(key(column.column_type().rounded(number))).or_default().push(code);
+        // The maps wait for a miss, so that a few rows cost little however many levels there are.
+        let by_number = LazyCell::new(|| {
+            let mut codes = BTreeMap::<u64, Vec<usize>>::new();
+            for (code, level) in levels.iter().enumerate() {
+                if let Some(number) = spelt_number(level) {
+                    codes.entry(key(column.column_type().rounded(number))).or_default().push(code);
+                }
             }
-        }
+            codes
+        });
         if let ColumnType::Text(texts) = column.column_type() {
-            let by_text: HashMap<_, _> = levels.iter().zip(0..).collect();
-            let as_number = |text| match by_number.get(&key(spelt_number(text)?))?.as_slice() {
+            let by_text = LazyCell::new(|| levels.iter().zip(0..).collect::<HashMap<_, _>>());
+            let as_number = |text| match spelt_number(text)
+                .and_then(|number| by_number.get(&key(number)))?
+                .as_slice()
+            {
                 &[only] => Some(only),
                 _ => None,
             };
@@ -147,7 +154,10 @@ impl Coder {
                 codes
             });
             let codes = texts.iter().map(|text| {
-                let exact = by_text.get(text).copied();
+                // Levels are sorted as a rule, but a search that succeeds is right in any case.
+                let searched =
+                    (texts.len() * 8 < levels.len()).then(|| levels.binary_search(text).ok());
+                let exact = searched.flatten().or_else(|| by_text.get(text).copied());
                 exact.or_else(|| as_number(text)).or_else(|| *by_folded.get(&folded(text))?)
             });
             return Ok(Self::ByPosition(codes.map(|c| c.map_or(f64::NAN, |c| c as f64)).collect()));
@@ -169,7 +179,7 @@ impl Coder {
                 _ => check_exact(value).err(),
             };
         });
-        let codes = by_number.into_iter().map(|(key, codes)| (key, codes[0] as f64));
+        let codes = by_number.iter().map(|(&key, codes)| (key, codes[0] as f64));
         problem.map_or_else(|| Ok(Self::ByNumber(codes.collect())), Err)
     }
 

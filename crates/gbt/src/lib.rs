@@ -20,7 +20,7 @@ mod files;
 mod permutation;
 
 #[cfg(feature = "io")]
-pub use files::{FileError, Files, Roles};
+pub use files::{FileError, Files, Roles, SheetOptions};
 pub use gbt_core::*;
 #[cfg(feature = "explain")]
 pub use gbt_explain::{self as explain, Explainer};

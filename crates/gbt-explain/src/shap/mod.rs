@@ -67,6 +67,9 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
     fn new(explainer: &'a Explainer<'a>, table: &Table<'a>) -> Result<Self, Error> {
         let (model, header) = (explainer.model, explainer.model.header());
         let features = header.schema.bind(table)?;
+        if explainer.options.strict {
+            model.check_seen(table)?;
+        }
         let offsets = header.read_offsets(&explainer.options.offsets, table.rows())?;
         let columns = explainer.scorer.columns();
         let cells = if PAIRS { pair_cell(columns.len(), 0) } else { columns.len() };

@@ -22,6 +22,10 @@ pub(crate) fn is_placeholder(cell: &str) -> bool {
     cell.len() <= 4 && PLACEHOLDERS.iter().any(|placeholder| placeholder.eq_ignore_ascii_case(cell))
 }
 
+pub(crate) fn is_digits(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 pub(crate) fn boolean(cell: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|at| at as f64)
 }

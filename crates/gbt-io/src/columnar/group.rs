@@ -34,6 +34,12 @@ pub(super) struct Lane {
     pub open: Box<dyn Fn(usize) -> Result<Arrays, ArrowError> + Send + Sync>,
 }
 
+#[derive(Clone, Default)]
+pub(super) struct Pieces {
+    pub columns: Vec<Column<'static>>,
+    pub arrays: Vec<ArrayRef>,
+}
+
 pub(super) struct Group {
     pub path: Arc<Path>,
     /// The rows that are left, as the file counts them from 0.
@@ -69,32 +75,40 @@ impl Group {
         self.rows.is_empty()
     }
 
-    /// The next rows, and their pieces of each column.
+    /// The next rows, and their pieces of each lane. Those after the `kept` lanes stay arrays.
     pub fn read(
         &mut self,
         budget: usize,
-    ) -> Result<(Range<usize>, Vec<Vec<Column<'static>>>), Error> {
+        kept: usize,
+    ) -> Result<(Range<usize>, Vec<Pieces>), Error> {
         let (step, batch) = self.pace.map_or_else(|| self.begin(budget), Ok)?;
         let rows = self.rows.start..self.rows.end.min(self.rows.start.saturating_add(batch));
         self.rows.start = rows.end;
         let (path, is_last) = (&self.path, self.is_done());
-        let read = |(lane, slot): (&Lane, &mut Option<Arrays>)| {
+        let read = |(at, (lane, slot)): (usize, (&Lane, &mut Option<Arrays>))| {
             guard(path, &damaged(lane), || {
                 let mut arrays = slot.take().map_or_else(|| (lane.open)(step), Ok)?;
                 let steps = if is_last { usize::MAX } else { batch / step };
-                let convert = |array: Result<ArrayRef, _>| {
-                    arrow::convert(&array?).map_err(ArrowError::InvalidArgumentError)
-                };
-                let pieces = arrays.by_ref().take(steps).map(convert);
-                let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-                if pieces.iter().map(Column::len).sum::<usize>() != rows.len() {
+                let (mut pieces, mut count) = (Pieces::default(), 0);
+                for array in arrays.by_ref().take(steps) {
+                    let array = array?;
+                    count += array.len();
+                    if at < kept {
+                        pieces
+                            .columns
+                            .push(arrow::convert(&array).map_err(ArrowError::ParseError)?);
+                    } else {
+                        pieces.arrays.push(array);
+                    }
+                }
+                if count != rows.len() {
                     return Err(ArrowError::ParseError("its row count is wrong".into()));
                 }
                 *slot = (!is_last).then_some(arrays);
                 Ok(pieces)
             })
         };
-        let columns = in_order(self.lanes.par_iter().zip(&mut self.arrays).map(read))?;
+        let columns = in_order(self.lanes.par_iter().zip(&mut self.arrays).enumerate().map(read))?;
         Ok((rows, columns))
     }
 

@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+use arrow_array::new_empty_array;
 use arrow_schema::Schema;
 use gbt_table::{Column, Table};
 use rayon::prelude::*;
@@ -18,7 +19,7 @@ use self::plan::Plan;
 use crate::origin::RowLines;
 use crate::source::Source;
 use crate::stream::{self, Step};
-use crate::{Error, Format, Frame, Origin, ReadOptions, in_order, join};
+use crate::{Cells, Error, Format, Frame, Origin, ReadOptions, in_order, join};
 
 /// An open file of either format.
 trait Container: Send {
@@ -126,14 +127,21 @@ impl stream::Reader for Reader {
         }
         let mut groups = self.take_groups()?;
         self.is_done = groups.is_empty();
-        let read = in_order(groups.par_iter_mut().map(|group| group.read(self.budget)))?;
+        let kept = self.plan.columns.len();
+        let read = in_order(groups.par_iter_mut().map(|group| group.read(self.budget, kept)))?;
+        let mut copies: Vec<_> =
+            self.plan.copies.iter().map(|of| vec![new_empty_array(of)]).collect();
         let mut origin = Origin::new("row");
         let mut pieces: Vec<_> = self.levels.iter().cloned().map(Vec::from_iter).collect();
-        for (group, (rows, columns)) in groups.iter().zip(read) {
+        for (group, (rows, mut columns)) in groups.iter().zip(read) {
             let mut lines = RowLines::default();
             lines.push(rows.start + 1, rows.len());
             origin.push(&group.path, lines);
-            pieces.iter_mut().zip(columns).for_each(|(all, more)| all.extend(more));
+            copies
+                .iter_mut()
+                .zip(columns.split_off(kept))
+                .for_each(|(all, more)| all.extend(more.arrays));
+            pieces.iter_mut().zip(columns).for_each(|(all, more)| all.extend(more.columns));
         }
         if let Some(unfinished) = groups.pop().filter(|group| !group.is_done()) {
             self.pending = Some(unfinished);
@@ -146,14 +154,16 @@ impl stream::Reader for Reader {
                     let no_rows = Column::new(Vec::<u32>::new());
                     *levels = Some(no_rows.with_type(column.column_type().clone()));
                 }
-                (&kept.name, column)
+                (&kept.name, column.with_arbitrary_order(kept.has_arbitrary_order()))
             })
             .collect();
         Ok(Step::Batch(Frame {
             table: Table::from_named_columns(named)?,
             labels: None,
             queries: None,
-            dictionaries: self.plan.dictionaries(),
+            copies: guard(&self.sources[0].path, "its columns cannot be copied", || {
+                copies.iter().map(|of| Cells::concat(of)).collect::<Result<_, _>>()
+            })?,
             header: self.plan.header.clone(),
             origin,
         }))

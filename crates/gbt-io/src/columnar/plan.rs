@@ -1,6 +1,5 @@
 //! The kept columns, and the type that each has over all the files.
 
-use std::collections::HashMap;
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +15,11 @@ use crate::{Error, ReadOptions, arrow};
 pub(super) struct Plan {
     first: PathBuf,
     pub header: Vec<String>,
-    kept: Vec<usize>,
+    options: ReadOptions,
+    /// Where the first file has the kept columns, and then those to copy.
+    wanted: Vec<usize>,
+    /// The type of each column to copy.
+    pub copies: Vec<DataType>,
     pub columns: Vec<Kept>,
     pub table_bytes: Option<u64>,
 }
@@ -41,10 +44,15 @@ impl Plan {
         for (index, file) in files.enumerate() {
             let (path, file) = file?;
             if index == 0 {
-                let header = arrow::names(file.schema());
-                let kept = arrow::kept(&header, &options.columns);
+                let (first, header) =
+                    (path.to_owned(), options.respell(arrow::names(file.schema())));
+                let (kept, copied) =
+                    (arrow::kept(&header, &options.columns), options.copied(&header));
                 let columns = kept.iter().map(|&at| Kept::new(&header[at])).collect();
-                plan = Self { first: path.to_owned(), header, kept, columns, table_bytes: Some(0) };
+                let copies = copied.iter().map(|&at| file.schema().field(at).data_type().clone());
+                let (copies, wanted) = (copies.collect(), [kept, copied].concat());
+                let (options, table_bytes) = (options.clone(), Some(0));
+                plan = Self { first, header, options, wanted, copies, columns, table_bytes };
             }
             let positions = plan.positions(path, file.schema())?;
             for (column, &position) in plan.columns.iter_mut().zip(&positions) {
@@ -55,25 +63,43 @@ impl Plan {
                 column.is_read_by_code = column.keeps_level_order
                     && matches!(options.kinds.get(&column.name), Some(Kind::Number | Kind::Code));
             }
+            for (copy, &position) in plan.copies.iter().zip(&positions[plan.columns.len()..]) {
+                let field = file.schema().field(position);
+                let problem = match arrow::column_type(field.data_type()) {
+                    Ok(_) if field.data_type() == copy => continue,
+                    Ok(_) => format!(
+                        "is {}, but is {copy} in {}",
+                        field.data_type(),
+                        plan.first.display()
+                    ),
+                    Err(problem) => problem,
+                };
+                let name = quote(field.name());
+                return Err(Error::file(
+                    path,
+                    format!("column {name} {problem}, so it cannot be kept"),
+                ));
+            }
             let bytes = plan.table_bytes.zip(file.table_bytes(&positions));
             plan.table_bytes = bytes.map(|(before, more)| before.saturating_add(more));
         }
         Ok(plan)
     }
 
-    /// Where a file has each kept column.
+    /// Where a file has each kept column, and then each one to copy.
     pub fn positions(&self, path: &Path, schema: &Schema) -> Result<Vec<usize>, Error> {
         let first = Header { path: &self.first, names: &self.header };
-        Header { path, names: &arrow::names(schema) }.align(first, &self.kept)
-    }
-
-    pub fn dictionaries(&self) -> HashMap<String, bool> {
-        let columns = self.columns.iter().filter(|column| column.is_dictionary);
-        columns.map(|column| (column.name.clone(), column.keeps_level_order)).collect()
+        Header { path, names: &self.options.respell(arrow::names(schema)) }
+            .align(first, &self.wanted)
     }
 }
 
 impl Kept {
+    pub fn has_arbitrary_order(&self) -> bool {
+        (self.is_dictionary || matches!(self.column_type, ColumnType::Text(_)))
+            && !self.keeps_level_order
+    }
+
     fn new(name: &str) -> Self {
         Self {
             name: name.to_owned(),

@@ -12,7 +12,7 @@ use super::typing::{Reading, Subject};
 use crate::cell::{self, Class, Date, is_missing};
 use crate::dictionary::{Dictionary, MISSING, text_column};
 use crate::error::quote;
-use crate::{Error, Origin, source};
+use crate::{Cells, Error, Origin, source};
 
 pub(super) fn column(
     subject: Subject<'_>,
@@ -51,6 +51,11 @@ pub(super) fn column(
     let values: Vec<f64> = values.collect::<Option<_>>().ok_or_else(changed)?;
     let rows: Vec<f64> = texts.codes.iter().map(|&code| values[code as usize]).collect();
     Ok(Column::new(rows).with_type(column_type))
+}
+
+pub(super) fn copy(cells: Joined<'_>) -> Option<Cells> {
+    let Joined::Text(texts) = cells else { return None };
+    Some(Cells::texts(texts.codes.iter().map(|&code| &*texts.levels[code as usize])))
 }
 
 fn categories(

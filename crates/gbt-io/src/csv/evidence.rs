@@ -26,6 +26,10 @@ pub(super) enum Fact {
     /// A date that depends on the order.
     Uncertain,
     ShortYear,
+    /// A number such as `007`.
+    ZeroInFront,
+    /// A number with a sign, a mark or an exponent.
+    MoreThanDigits,
 }
 
 impl Fact {
@@ -39,6 +43,8 @@ impl Fact {
             Self::NoDateUnder(order) => 16 + order as u32,
             Self::Uncertain => 18,
             Self::ShortYear => 19,
+            Self::ZeroInFront => 20,
+            Self::MoreThanDigits => 21,
         }
     }
 
@@ -53,6 +59,8 @@ impl Fact {
                 note(Self::NoNumberUnder(mark), value.is_none());
                 note(Self::FractionUnder(mark), value.is_some_and(|value| !is_whole(value)));
             }
+            note(Self::ZeroInFront, cell.len() > 1 && cell.starts_with('0'));
+            note(Self::MoreThanDigits, !cell::is_digits(cell));
             let clue = Clue::given(cell, |mark| values[mark as usize].1.is_some());
             clue.into_iter().for_each(|clue| note(Self::Clue(clue), true));
         } else if let Some(date) = (class == Class::Date).then(|| Date::parse(cell)).flatten() {

@@ -103,7 +103,7 @@ impl Layout {
         let layout = Self {
             path,
             delimiter,
-            names: columns.clone().map(name).collect(),
+            names: options.respell(columns.clone().map(name).collect()),
             unnamed: columns.filter(|&column| header.cell(column).is_empty()).collect(),
             required: extent(&header.cells),
             header_line: header.line,

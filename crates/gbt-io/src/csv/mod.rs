@@ -97,7 +97,7 @@ impl stream::Reader for Reader {
             self.is_settled = true;
             return Ok(Step::End);
         }
-        let all: Vec<_> = (0..self.survey.width()).collect();
+        let all: Vec<_> = (0..self.survey.width() + self.survey.copies()).collect();
         let Parsed { mut columns, origin, progress, mut memory } =
             parse(&self.window, &self.survey, &all)?;
         if !self.is_settled {
@@ -179,9 +179,10 @@ fn parse<'t>(
 fn frame(
     survey: &Survey,
     verdict: &Verdict,
-    columns: Vec<Joined<'_>>,
+    mut columns: Vec<Joined<'_>>,
     origin: Origin,
 ) -> Result<Frame, Error> {
+    let copies = columns.split_off(survey.width()).into_iter().filter_map(convert::copy).collect();
     let kept = columns.into_par_iter().zip(&verdict.readings).enumerate();
     let named =
         kept.filter(|(_, (_, reading))| !reading.is_filler).map(|(at, (cells, reading))| {
@@ -196,7 +197,7 @@ fn frame(
         labels: None,
         queries: None,
         header: survey.header(verdict),
-        dictionaries: Default::default(),
+        copies,
         origin,
     })
 }

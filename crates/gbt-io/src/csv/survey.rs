@@ -20,6 +20,8 @@ pub(super) struct Survey {
     first: Layout,
     /// Where the columns are in the first file.
     kept: Vec<usize>,
+    /// Where the columns to copy are. They come after the kept ones, and have no evidence.
+    copied: Vec<usize>,
     plans: Vec<Plan>,
     evidence: Vec<Evidence>,
     /// Of the first column, if it has no name.
@@ -60,15 +62,26 @@ impl Survey {
         let plan = |&position: &usize| {
             let cells = sample.cells.iter().filter_map(move |row| row.get(position));
             let cells = cells.map(|cell| &**cell);
-            let plan = Plan::choose(options.kinds.get(&first.names[position]), mark, cells.clone());
+            let subject = Subject::new(&first.names[position], options);
+            let plan = match subject.may_be_padded(cells.clone()) {
+                true => Plan::Text,
+                false => Plan::choose(subject.kind, mark, cells.clone()),
+            };
             (plan, piece::expected_memory(plan, cells))
         };
-        let (plans, memory): (Vec<_>, Vec<_>) = kept.par_iter().map(plan).unzip();
+        let (mut plans, mut memory): (Vec<_>, Vec<_>) = kept.par_iter().map(plan).unzip();
+        let copied = options.copied(&first.names);
+        for &position in &copied {
+            let cells = sample.cells.iter().filter_map(|row| row.get(position)).map(|cell| &**cell);
+            plans.push(Plan::Text);
+            memory.push(piece::expected_memory(Plan::Text, cells));
+        }
         let growth = memory.iter().sum::<usize>() as f64 / sample.bytes.max(1) as f64;
         let mut survey = Self {
             options: Arc::new(options.clone()),
             first,
             kept,
+            copied,
             plans,
             evidence: Vec::new(),
             numbering: Numbering::default(),
@@ -86,7 +99,8 @@ impl Survey {
     /// Checks that a file has the first one's columns, and finds them.
     pub fn admit(&mut self, layout: Layout) -> Result<File, Error> {
         self.delimiters.insert(layout.delimiter);
-        let positions = layout.header().align(self.first.header(), &self.kept)?;
+        let positions =
+            layout.header().align(self.first.header(), &[&self.kept[..], &self.copied].concat())?;
         Ok(File { layout, positions, gap: None })
     }
 
@@ -94,13 +108,16 @@ impl Survey {
         self.kept.len()
     }
 
+    pub fn copies(&self) -> usize {
+        self.copied.len()
+    }
+
     pub fn plan(&self, index: usize) -> Plan {
         self.plans[index]
     }
 
     pub fn subject(&self, index: usize) -> Subject<'_> {
-        let name = &self.first.names[self.kept[index]];
-        Subject { name, kind: self.options.kinds.get(name) }
+        Subject::new(&self.first.names[self.kept[index]], &self.options)
     }
 
     /// The name of every column but the fillers.
@@ -135,7 +152,7 @@ impl Survey {
 
     /// Whether a column has no name, and nobody has asked for it by the one that was made up.
     fn is_unnamed(&self, index: usize) -> bool {
-        let Subject { name, kind } = self.subject(index);
+        let Subject { name, kind, .. } = self.subject(index);
         // `Unnamed: 0` is what pandas calls its index once it has read it back.
         (self.first.unnamed.binary_search(&self.kept[index]).is_ok() || name == "Unnamed: 0")
             && kind.is_none()

@@ -1,18 +1,22 @@
 //! Types a column from the evidence of its cells, so that row order cannot matter.
 
+use std::collections::HashSet;
+
 use gbt_table::Kind;
 
 use super::evidence::{Counts, Evidence, Fact, Spot};
 use super::piece::Plan;
 use crate::cell::{self, Class, Mark};
 use crate::error::{flag, quote};
-use crate::{DateOrder, Error};
+use crate::{DateOrder, Error, ReadOptions};
 
 /// A column, and the kind that it must have if that is known.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub name: &'a str,
     pub kind: Option<&'a Kind>,
+    /// If it has labels of no known kind, the most of them that zeros in front make text.
+    most_padded: Option<usize>,
 }
 
 /// How a column's cells are read.
@@ -27,7 +31,21 @@ pub(super) struct Reading {
     pub is_filler: bool,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(name: &'a str, options: &'a ReadOptions) -> Self {
+        let kind = options.kinds.get(name);
+        let labels = options.labels.as_ref().filter(|labels| labels.0 == name && kind.is_none());
+        Self { name, kind, most_padded: labels.map(|labels| labels.1) }
+    }
+
+    /// Whether its first cells leave open that it has labels such as `01`.
+    pub fn may_be_padded<'c>(self, sample: impl Iterator<Item = &'c str>) -> bool {
+        self.most_padded.is_some_and(|most| {
+            let distinct: HashSet<_> = sample.filter(|cell| !cell::is_placeholder(cell)).collect();
+            distinct.len() <= most && distinct.iter().all(|cell| cell::is_digits(cell))
+        })
+    }
+
     pub fn is_category(self) -> bool {
         matches!(self.kind, Some(Kind::Category(_)))
     }
@@ -48,7 +66,11 @@ impl Subject<'_> {
         } else if let Some(stray) = evidence.first(others) {
             return Err(self.stray(class, stray));
         }
-        self.check_totals(counts).map(|()| class)
+        let is_padded = class == Class::Number
+            && evidence.shows(Fact::ZeroInFront)
+            && !evidence.shows(Fact::MoreThanDigits)
+            && self.most_padded.is_some_and(|most| counts.distinct(class as usize) <= most);
+        self.check_totals(counts).map(|()| if is_padded { Class::Word } else { class })
     }
 
     fn choose_class(self, counts: &Counts) -> Class {

@@ -179,6 +179,6 @@ fn frame(
     }
     let values = chunked::concat(values, ColumnType::Float);
     let table = Table::from_sparse(SparseRows::new(width, offsets, columns, values)?.open_ended())?;
-    let (header, dictionaries) = Default::default();
-    Ok(Frame { table, labels, queries, header, dictionaries, origin })
+    let (header, copies) = Default::default();
+    Ok(Frame { table, labels, queries, header, copies, origin })
 }

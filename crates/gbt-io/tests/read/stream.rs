@@ -54,7 +54,6 @@ pub fn read_both_ways(path: &Path, options: &ReadOptions) -> Result<Frame, Error
         let mut first = 0;
         for batch in &batches {
             assert_eq!((&batch.header, batch.table.names()), (&whole.header, whole.table.names()));
-            assert_eq!(batch.dictionaries, whole.dictionaries);
             let rows = batch.origin.rows();
             assert!(rows > 0 || batches.len() == 1);
             for at in (0..rows).step_by(1 + rows / 100) {

@@ -5,15 +5,15 @@ use std::path::Path;
 use gbt_core::{Error, Model};
 use gbt_io::{Next, ReadOptions, Stream};
 
-use super::{FileError, Roles, check_for};
+use super::{FileError, check_for};
 
 /// A [`Stream`] that runs on a given number of threads, and whose batches are checked.
 pub(super) struct Batches<'a> {
     stream: Stream,
     path: &'a Path,
     threads: Option<usize>,
-    /// The model that the rows are for, and the roles of their other columns.
-    model: Option<(&'a Model, Roles)>,
+    /// The model that the rows are for.
+    model: Option<&'a Model>,
 }
 
 impl<'a> Batches<'a> {
@@ -27,15 +27,15 @@ impl<'a> Batches<'a> {
         Ok(Self { stream, path, threads, model: None })
     }
 
-    /// Checks each batch against `model`. The options must be those for it and these `roles`.
-    pub fn checked_for(self, model: &'a Model, roles: &Roles) -> Self {
-        Self { model: Some((model, roles.clone())), ..self }
+    /// Checks each batch against `model`. The options must be those for it.
+    pub fn checked_for(self, model: &'a Model) -> Self {
+        Self { model: Some(model), ..self }
     }
 
     pub fn next_batch(&mut self) -> Result<Next, FileError> {
         let next = on(self.threads, || self.stream.next_batch())?;
-        if let (Next::Batch(frame), Some((model, roles))) = (&next, &self.model) {
-            check_for(model, self.path, frame, roles)?;
+        if let (Next::Batch(frame), Some(model)) = (&next, self.model) {
+            check_for(model, self.path, frame)?;
         }
         Ok(next)
     }

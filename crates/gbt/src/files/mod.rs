@@ -1,18 +1,21 @@
+mod apply;
 mod batches;
-mod categories;
 mod roles;
+mod sheets;
 mod train;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use gbt_core::table::{Classes, Kind};
-use gbt_core::{Column, Error, Model, Params, Predict, Table};
-use gbt_io::{Columns, EmptyRows, Frame, ReadOptions};
+use gbt_core::{Dataset, Error, Model, Params};
+use gbt_io::{Columns, Frame, ReadOptions};
 
 use self::batches::{Batches, on};
 pub use self::roles::Roles;
-use self::roles::{content, require};
+pub(crate) use self::roles::Source;
+use self::roles::require;
+pub use self::sheets::SheetOptions;
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +34,10 @@ pub enum FileError {
         problem: String,
     },
 
+    /// Results could not be held until they were whole.
+    #[error(transparent)]
+    Write(#[from] std::io::Error),
+
     /// The fault is not in a file.
     #[error(transparent)]
     Other(#[from] Error),
@@ -48,6 +55,11 @@ pub struct Files {
     pub ignore: Vec<String>,
     /// How the text is read. Its `kinds` and `columns` are overridden.
     pub read: ReadOptions,
+    /// About how many bytes prediction may use for batches of rows: 64 MiB by default.
+    pub budget: Option<usize>,
+    /// With `Some(true)`, prediction refuses any value that training never saw. By default it refuses
+    /// only a column whose categories all seem to have other names, and with `Some(false)` not that.
+    pub strict: Option<bool>,
 }
 
 impl Files {
@@ -92,51 +104,6 @@ impl Files {
         self
     }
 
-    /// [`Model::predict`] for the rows at `path`. Columns match by name, and others are ignored.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the file cannot be read or does not fit the model.
-    pub fn predict(&self, model: &Model, path: impl AsRef<Path>) -> Result<Vec<f64>, FileError> {
-        self.predict_with(model, path, Predict::new())
-    }
-
-    /// [`Model::predict_with`] for the rows at `path`, which also gives their offsets.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the file cannot be read or does not fit the model.
-    pub fn predict_with(
-        &self,
-        model: &Model,
-        path: impl AsRef<Path>,
-        mut options: Predict<'_>,
-    ) -> Result<Vec<f64>, FileError> {
-        let (table, offsets) = self.features(model, &path, options.threads)?;
-        options.offsets.extend(offsets);
-        model.predict_with(&table, &options).map_err(|error| content(path.as_ref(), error))
-    }
-
-    /// The columns at `path` that `model` reads, and its offsets.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the file cannot be read, or lacks one of them.
-    pub fn features(
-        &self,
-        model: &Model,
-        path: impl AsRef<Path>,
-        threads: Option<usize>,
-    ) -> Result<(Table<'static>, Vec<Column<'static>>), FileError> {
-        let (path, mut files) = (path.as_ref(), self.clone());
-        files.read.empty_rows.get_or_insert(EmptyRows::Refuse);
-        files.ignore.extend(self.roles.targets.iter().cloned());
-        let roles = Roles { offsets: self.roles_for(model).offsets, ..Roles::default() };
-        let mut frame = files.read_for(model, path, &roles, threads)?;
-        let offsets = roles.take_offsets(path, &mut frame)?;
-        Ok((frame.table, offsets))
-    }
-
     /// [`evaluate`](crate::evaluate) on the rows at `path`.
     ///
     /// # Errors
@@ -148,12 +115,22 @@ impl Files {
         path: impl AsRef<Path>,
         params: &Params,
     ) -> Result<Vec<(String, f64)>, FileError> {
-        let (path, mut roles) = (path.as_ref(), self.roles_for(model));
-        let frame = self.read_for(model, path, &roles, params.threads())?;
+        let (data, source) = self.labelled(model, path.as_ref(), params.threads())?;
+        gbt_core::evaluate(model, &data, params).map_err(|error| source.blame(error))
+    }
+
+    /// The rows at `path` with their labels, as `model` reads them.
+    pub(crate) fn labelled<'a>(
+        &self,
+        model: &Model,
+        path: &'a Path,
+        threads: Option<usize>,
+    ) -> Result<(Dataset<'static>, Source<'a>), FileError> {
+        let mut roles = self.roles_for(model);
+        let frame = self.read_for(model, path, &roles, threads)?;
         roles.time = None;
         roles.keep_present(&self.roles, &frame.header);
-        let (data, source) = roles.dataset(path, frame)?;
-        gbt_core::evaluate(model, &data, params).map_err(|error| source.blame(error))
+        roles.dataset(path, frame)
     }
 
     /// Its own roles and, where it has none, those that the model was trained with.
@@ -179,7 +156,7 @@ impl Files {
     ) -> Result<Frame, FileError> {
         let options = self.options_for(model, roles)?;
         let frame = on(threads, || gbt_io::read(path, &options))?;
-        check_for(model, path, &frame, roles).map(|()| frame)
+        check_for(model, path, &frame).map(|()| frame)
     }
 
     /// The same in batches, which take about `budget` bytes to read.
@@ -192,7 +169,7 @@ impl Files {
         threads: Option<usize>,
     ) -> Result<Batches<'a>, FileError> {
         let options = self.options_for(model, roles)?;
-        Ok(Batches::open(path, &options, budget, threads)?.checked_for(model, roles))
+        Ok(Batches::open(path, &options, budget, threads)?.checked_for(model))
     }
 
     fn options_for(&self, model: &Model, roles: &Roles) -> Result<ReadOptions, FileError> {
@@ -220,7 +197,7 @@ impl Files {
         }
         kinds.extend(names.iter().enumerate().map(|(at, name)| (name.clone(), kind(at))));
         let columns = Columns::Only(kinds.keys().chain(&roles.time).cloned().collect());
-        Ok(self.options(kinds, columns))
+        Ok(ReadOptions { underscored: schema.is_imported(), ..self.options(kinds, columns) })
     }
 
     fn options(&self, kinds: HashMap<String, Kind>, columns: Columns) -> ReadOptions {
@@ -240,7 +217,6 @@ impl Files {
 }
 
 /// Checks that a frame has what `model` reads.
-fn check_for(model: &Model, path: &Path, frame: &Frame, roles: &Roles) -> Result<(), FileError> {
-    require(path, &frame.header, model.header().schema.names().unwrap_or_default())?;
-    categories::check(model.header(), path, frame, roles)
+fn check_for(model: &Model, path: &Path, frame: &Frame) -> Result<(), FileError> {
+    require(path, &frame.header, model.header().schema.names().unwrap_or_default())
 }

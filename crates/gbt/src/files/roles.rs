@@ -26,7 +26,7 @@ pub struct Roles {
 }
 
 /// Where a data set came from, to tell of its faults in the file's terms.
-pub(super) struct Source<'a> {
+pub(crate) struct Source<'a> {
     pub path: &'a Path,
     origin: Origin,
     pub roles: Roles,
