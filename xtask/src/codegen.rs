@@ -1,34 +1,54 @@
 //! The files that are made from the parameters' declaration and from the C API.
+//!
+//! This is a program of its own, so that the other chores start without compiling gbt.
+
+mod python_params;
 
 use gbt_core::params::{Kind, SPECS, Spec};
 use xshell::Shell;
 
-use crate::{Result, c_api, python_params};
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-pub const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
+const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/params/mod.rs.";
+
+fn main() -> Result {
+    let shell = at_root()?;
+    Ok(files(&shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
+}
+
+#[test]
+fn the_generated_files_are_up_to_date() -> Result {
+    let shell = at_root()?;
+    for (path, text) in files(&shell)? {
+        assert!(shell.read_file(path)? == text, "{path} is stale: run `cargo xtask codegen`");
+    }
+    Ok(())
+}
+
+fn at_root() -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    Ok(shell)
+}
 
 fn files(shell: &Shell) -> Result<[(&'static str, String); 3]> {
     Ok([
         ("docs/parameters.md", reference()),
         ("crates/gbt-python/python/gbt/_params.py", python_params::module()),
-        (c_api::HEADER, c_api::header(shell)?),
+        ("crates/gbt-capi/include/gbt.h", header(shell)?),
     ])
 }
 
-pub fn write(shell: &Shell) -> Result {
-    Ok(files(shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
+fn header(shell: &Shell) -> Result<String> {
+    let folder = shell.current_dir().join("crates/gbt-capi");
+    let config = cbindgen::Config::from_file(folder.join("cbindgen.toml"))?;
+    let builder = cbindgen::Builder::new().with_config(config).with_src(folder.join("src/lib.rs"));
+    let mut text = Vec::new();
+    builder.generate()?.write(&mut text);
+    Ok(String::from_utf8(text)?)
 }
 
-pub fn check(shell: &Shell) -> Result {
-    let is_stale =
-        |(path, text): &(&str, String)| shell.read_file(path).ok().as_ref() != Some(text);
-    match files(shell)?.into_iter().find(is_stale) {
-        Some((path, _)) => Err(format!("{path} is stale: run `cargo xtask codegen`").into()),
-        None => Ok(()),
-    }
-}
-
-pub fn values(spec: &Spec) -> String {
+fn values(spec: &Spec) -> String {
     let kind = match spec.kind {
         Kind::Integer => "whole number".into(),
         Kind::Float => "number".into(),

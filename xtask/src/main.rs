@@ -1,15 +1,15 @@
 //! The project's chores. Run them with `cargo xtask`.
 
 mod c_api;
-mod codegen;
-mod python_params;
+mod python;
+mod system;
 mod test;
 
 use std::process::ExitCode;
 
 use xshell::{Shell, cmd};
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const USAGE: &str = "usage: cargo xtask <chore>
 
@@ -42,7 +42,7 @@ fn run(arguments: &[String]) -> Result {
         }
         [chore] if chore == "codegen" => {
             shell.change_dir(root);
-            codegen::write(&shell)
+            Ok(cmd!(shell, "cargo run --quiet --package xtask --bin codegen").quiet().run()?)
         }
         _ => Err(USAGE.into()),
     }

@@ -2,7 +2,7 @@
 
 use gbt_core::params::{Kind, SPECS, Spec};
 
-use crate::codegen::{NOTICE, values};
+use crate::{NOTICE, values};
 
 fn annotation(spec: &Spec) -> String {
     match spec.kind {

@@ -1,22 +1,42 @@
-use xshell::{Shell, cmd};
+//! Every check. Compiling takes most of the time, so each crate is compiled once, and whatever
+//! waits on the network or keeps to one core runs beside it.
 
-use crate::{Result, c_api, codegen};
+use std::io::Write;
+
+use xshell::{Cmd, Shell, cmd};
+
+use crate::{Result, c_api, python, system};
 
 const DOWNSTREAM: &str = "examples/downstream";
-const PYTHON_PACKAGE: &str = "crates/gbt-python";
 
 pub fn run(shell: &Shell) -> Result {
-    codegen::check(shell)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
-    cmd!(shell, "cargo test --locked --workspace --exclude gbt-python -- --nocapture").run()?;
-    downstream(shell)?;
-    c_api::run_example(shell)?;
-    // These come last, because they use the `gbt` command that the Rust tests built.
-    python(shell)
+    side_by_side(shell, build, |shell| {
+        system::install(shell)?;
+        python::install(shell)?;
+        python::lint(shell)
+    })?;
+    python::build(shell)?;
+    side_by_side(shell, test_rust_and_c, python::test)
 }
 
-/// The crate outside the workspace. It takes the workspace's versions, and so shares its builds.
+fn build(shell: &Shell) -> Result {
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
+    // Linux's Pythons often come without a library to link to, and an extension needs none.
+    let _extension =
+        cfg!(target_os = "linux").then(|| shell.push_env("PYO3_BUILD_EXTENSION_MODULE", "1"));
+    // For the C library, and the `gbt` command that the Python tests run. Fewer packages or targets
+    // would give the dependencies other features than the tests do, and so other builds.
+    Ok(cmd!(shell, "cargo build --locked --workspace --lib --tests").run()?)
+}
+
+fn test_rust_and_c(shell: &Shell) -> Result {
+    cmd!(shell, "cargo test --locked --workspace -- --nocapture").run()?;
+    c_api::run_example(shell)?;
+    downstream(shell)
+}
+
+/// The crate outside the workspace, with the workspace's versions and a user's default profile.
 fn downstream(shell: &Shell) -> Result {
     let _builds = shell.push_env("CARGO_TARGET_DIR", shell.current_dir().join("target"));
     shell.copy_file("Cargo.lock", DOWNSTREAM)?;
@@ -26,22 +46,31 @@ fn downstream(shell: &Shell) -> Result {
     Ok(cmd!(shell, "cargo run --quiet").run()?)
 }
 
-fn python(shell: &Shell) -> Result {
-    let environment = shell.current_dir().join(".venv");
-    let (system, scripts) = if cfg!(windows) { ("python", "Scripts") } else { ("python3", "bin") };
-    if !environment.exists() {
-        cmd!(shell, "{system} -m venv {environment}").run()?;
-    }
-    let python = environment.join(scripts).join("python");
-    let _active = shell.push_env("VIRTUAL_ENV", &environment);
-    cmd!(shell, "{python} -m pip install --quiet -r {PYTHON_PACKAGE}/requirements-dev.txt")
-        .run()?;
-    cmd!(shell, "{python} -m ruff format --check .").run()?;
-    cmd!(shell, "{python} -m ruff check .").run()?;
+/// Runs both to their ends. `second` should run its commands with [`in_one_piece`].
+fn side_by_side(
+    shell: &Shell,
+    first: fn(&Shell) -> Result,
+    second: fn(&Shell) -> Result,
+) -> Result {
+    let root = shell.current_dir();
+    let second = std::thread::spawn(move || {
+        let shell = Shell::new()?;
+        shell.change_dir(root);
+        second(&shell)
+    });
+    let first = first(shell);
+    first.and(second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
 
-    let _package = shell.push_dir(PYTHON_PACKAGE);
-    cmd!(shell, "{python} -m mypy").run()?;
-    let maturin = python.with_file_name("maturin");
-    cmd!(shell, "{maturin} develop --locked --quiet").run()?;
-    Ok(cmd!(shell, "{python} -m pytest -q -rs").run()?)
+/// Runs `command`, and prints its output when it ends, so that another's does not come between.
+pub fn in_one_piece(command: Cmd<'_>) -> Result {
+    let line = command.to_string();
+    let output = command.quiet().ignore_status().output()?;
+    std::io::stderr()
+        .write_all(&[format!("$ {line}\n").into(), output.stdout, output.stderr].concat())?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(format!("`{line}` failed: {}", output.status).into())
+    }
 }
