@@ -16,6 +16,8 @@ pub enum Experiment {
     Blocks,
     /// The number of threads
     Threads,
+    /// Compression and reading ahead, for pages that come from the disk on every pass
+    Paging,
 }
 
 const METHODS: [&str; 4] = ["hist", "approx", "approx_local", "exact"];
@@ -82,6 +84,28 @@ impl Experiment {
                     (format!("{} rows", 1 << bits), job(dense(1e6), Finder::Blocks(1 << bits), 10))
                 };
                 [10, 12, 14, 16].map(run).into()
+            }
+            Self::Paging => {
+                let sets = [
+                    ("dense", Data::Dense(rows(5e6))),
+                    ("counts", Data::Counts(rows(5e6))),
+                    ("sparse", Data::OneHot(rows(2e6))),
+                ];
+                let ways = [
+                    ("neither", false, false),
+                    ("compressed", true, false),
+                    ("ahead", false, true),
+                    ("both", true, true),
+                ];
+                let each = |(set, data): (&str, Data)| {
+                    ways.map(|(way, compress, read_ahead)| {
+                        (
+                            format!("{set}, {way}"),
+                            job(data.clone(), Finder::Paged { compress, read_ahead }, 4),
+                        )
+                    })
+                };
+                sets.into_iter().flat_map(each).collect()
             }
             Self::Threads => {
                 let mut counts: Vec<usize> =

@@ -5,18 +5,21 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use gbt::split::ApproxFinder;
+use gbt::split::{ApproxFinder, HistFinder, PagedRows};
 use gbt::{Column, Dataset, Params, Preset, Table, Trainer};
-use gbt_data::SortedBlocks;
+use gbt_data::{PagedMatrix, SortedBlocks};
 use gbt_kernel::Key;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::cold::ColdRows;
 use crate::plain::PlainFinder;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Data {
     Dense(usize),
+    /// The same with few values a column, most of them one value, as counts and codes have.
+    Counts(usize),
     OneHot(usize),
     /// A file and its target. A fifth of the rows is held out.
     File(PathBuf, Option<String>),
@@ -31,6 +34,11 @@ pub enum Finder {
     Plain {
         sparse: bool,
         buffered: bool,
+    },
+    /// `hist`, with every page read from the disk on every pass.
+    Paged {
+        compress: bool,
+        read_ahead: bool,
     },
 }
 
@@ -52,6 +60,7 @@ pub struct Outcome {
     pub seconds_a_round: f64,
     /// Above the input, where Linux reports it.
     pub peak_mib: Option<f64>,
+    pub disk_mib: Option<f64>,
     /// The held-out rows' metric, and its name.
     pub loss: (String, f64),
     pub auc_by_round: Vec<f64>,
@@ -65,6 +74,7 @@ impl Data {
         };
         let (path, target) = match self {
             Self::Dense(rows) => return Ok(generate(gbt_bench::dense, *rows)),
+            Self::Counts(rows) => return Ok(generate(gbt_bench::counts, *rows)),
             Self::OneHot(rows) => return Ok(generate(gbt_bench::one_hot, *rows)),
             Self::File(path, target) => (path, target),
         };
@@ -112,7 +122,7 @@ impl Job {
                 ("sketch_eps", (*epsilon).into()),
             ])?;
         }
-        let mut ends = Vec::new();
+        let (mut ends, mut disk_mib) = (Vec::new(), None);
         let mut trainer = Trainer::new(&params);
         if self.curve {
             trainer =
@@ -125,6 +135,15 @@ impl Job {
             }),
             Finder::Plain { sparse, buffered } => trainer
                 .finder(move |schema, table| PlainFinder::new(schema, table, sparse, buffered)),
+            Finder::Paged { compress, read_ahead } => {
+                let mut paging = params.paging()?;
+                (paging.resident, paging.compress, paging.read_ahead) = (0, compress, read_ahead);
+                trainer.paging(paging).finder(|schema, table| {
+                    let matrix = PagedMatrix::new(schema, table, 256)?;
+                    disk_mib = Some(matrix.stored_bytes() as f64 / f64::from(1 << 20));
+                    Ok(HistFinder::over(ColdRows(PagedRows::new(matrix)?)))
+                })
+            }
         };
         let trainer = trainer.on_round(|_| {
             ends.push(Instant::now());
@@ -140,6 +159,7 @@ impl Job {
             seconds_a_round: (ends[ends.len() - 1] - ends[0]).as_secs_f64()
                 / (ends.len() - 1) as f64,
             peak_mib: memory_mib("VmHWM:").zip(before).map(|(peak, before)| peak - before),
+            disk_mib,
             loss: gbt::evaluate(&training.model, &held_out, &params)?.swap_remove(0),
             auc_by_round: training.curves.pop().map_or(Vec::new(), |curve| curve.values),
         })

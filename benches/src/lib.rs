@@ -43,8 +43,17 @@ fn classes(
 
 /// 28 normal columns, the shape of the Higgs data. Another `seed` gives other rows of the same kind.
 pub fn dense(seed: u64, rows: usize) -> Sample {
+    dense_of(seed, rows, |value| value)
+}
+
+/// The same, but as small whole numbers of which five in six are 0.
+pub fn counts(seed: u64, rows: usize) -> Sample {
+    dense_of(seed, rows, |value| (4.0 * (value - 1.0)).max(0.0).ceil())
+}
+
+fn dense_of(seed: u64, rows: usize, shape: fn(f32) -> f32) -> Sample {
     let column = |column| {
-        (0..rows as u64).map(|row| normal(Key::new(seed).child(column).child(row))).collect()
+        (0..rows as u64).map(|row| shape(normal(Key::new(seed).child(column).child(row)))).collect()
     };
     let columns: Vec<Vec<f32>> = (0..28u64).into_par_iter().map(column).collect();
     let classes = classes(seed, rows, columns.len(), |row, column| columns[column][row]);

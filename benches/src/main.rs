@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: compares the split finders, and reruns the XGBoost paper's experiments.
 
+mod cold;
 mod experiments;
 mod job;
 mod plain;
@@ -24,7 +25,7 @@ struct Options {
     #[arg(default_value = "finders")]
     experiments: Vec<Experiment>,
 
-    /// A file to use in place of generated data, for all but sparsity and cache
+    /// A file to use in place of generated data, for all but sparsity, cache and paging
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
 
@@ -84,8 +85,10 @@ fn run(options: Options) -> Result {
             let peak = outcome.peak_mib.map_or("-".into(), |mib| format!("{mib:.0}"));
             let auc =
                 outcome.auc_by_round.last().map_or(String::new(), |auc| format!(", auc {auc:.5}"));
+            let disk =
+                outcome.disk_mib.map_or(String::new(), |mib| format!(", {mib:.0} MiB of pages"));
             println!(
-                "{label:<24}{seconds:9.2}{seconds_a_round:10.4}{peak:>7}  {metric} {loss:.5}{auc}"
+                "{label:<24}{seconds:9.2}{seconds_a_round:10.4}{peak:>7}  {metric} {loss:.5}{auc}{disk}"
             );
             runs.push(Run { label, job, outcome });
         }

@@ -54,9 +54,10 @@ impl PlainFinder {
         buffered: bool,
     ) -> Result<Self, FinderError> {
         let (blocks, rows) = (SortedBlocks::new(schema, table, usize::MAX)?, table.rows());
-        let column = |(position, about): (usize, &gbt_data::SortedColumn)| {
+        let column = |position: usize, entries: &mut dyn Iterator<Item = (f64, usize)>| {
+            let about = &blocks.columns()[position];
             let mut entries: Vec<_> =
-                blocks.merged(position).map(|(value, row)| (value as f32, row as u32)).collect();
+                entries.map(|(value, row)| (value as f32, row as u32)).collect();
             if !sparse && about.implied_rows > 0 {
                 let mut all: Vec<_> = (0..rows as u32).map(|row| (0.0, row)).collect();
                 entries.iter().for_each(|&entry| all[entry.1 as usize] = entry);
@@ -66,7 +67,7 @@ impl PlainFinder {
             entries.reverse();
             (about.column, entries)
         };
-        let columns = blocks.columns().par_iter().enumerate().map(column).collect();
+        let columns = blocks.map_merged(column)?;
         Ok(Self { columns, nodes: vec![0; rows], buffered })
     }
 }

@@ -5,8 +5,12 @@ fn baselines_reach_the_loss_of_exact() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_gbt-bench"));
     command.args("finders proposals sparsity cache blocks threads --scale 0.001 --out".split(' '));
-    assert!(command.arg(folder.path()).output().unwrap().status.success());
-    assert_eq!(folder.path().read_dir().unwrap().count(), 12);
+    command.arg(folder.path()).args(cfg!(target_os = "linux").then_some("paging"));
+    assert!(command.output().unwrap().status.success());
+    assert_eq!(
+        folder.path().read_dir().unwrap().count(),
+        if cfg!(target_os = "linux") { 14 } else { 12 }
+    );
     for name in ["sparsity.json", "cache.json"] {
         let runs: serde_json::Value =
             serde_json::from_slice(&std::fs::read(folder.path().join(name)).unwrap()).unwrap();

@@ -35,10 +35,9 @@ impl<'a> Problem<'a> {
         let is_weighted =
             paced(rows.weights.as_deref().unwrap_or_default()).any(|&weight| weight != 1.0);
         if let Some(weights) = rows.weights.as_mut().filter(|_| goal.params.is_auto()) {
-            // Regularisation is in units of rows, so the weights' own scale must not matter. The
-            // median is a typical row's weight even beside a huge one.
-            let median = quantile(&mut weights.clone(), 0.5);
-            weights.update(|_, run| run.iter_mut().for_each(|weight| *weight /= median));
+            // Regularisation is in units of rows, so the weights' own scale must not matter.
+            let unit = row_weight(weights);
+            weights.update(|_, run| run.iter_mut().for_each(|weight| *weight /= unit));
         }
         class_weights::apply(&settings, goal.classes.as_ref(), &mut rows)?;
         let offsets = rows.offsets(loss.outputs())?;
@@ -109,6 +108,15 @@ impl<'a> Problem<'a> {
             pairs.chunks(count).map(sum).fold(f64::INFINITY, f64::min) / targets.total_weight();
         Some(f64::from(mean as f32)).filter(|mean| mean.is_normal() && *mean > 0.0).unwrap_or(1.0)
     }
+}
+
+/// The weight that stands for one row: the least if they look like counts of repeated rows, and
+/// otherwise the median, which is a typical row's even beside a huge one.
+fn row_weight(weights: &[f64]) -> f64 {
+    let median = quantile(&mut Buffer::from(weights), 0.5);
+    let least = paced(weights).copied().fold(median, f64::min);
+    let is_count = |weight: &f64| (weight / least - (weight / least).round()).abs() < 1e-9;
+    if median <= 10.0 * least && paced(weights).all(is_count) { least } else { median }
 }
 
 fn in_queries<'a>(rows: Rows<'a>, objective: &str) -> Result<Rows<'a>, Error> {

@@ -62,15 +62,15 @@ pub(crate) struct Run<'a> {
 impl<'a> Run<'a> {
     /// A run that adds to `trees`, or to those of its checkpoint, with what `learner` makes of them.
     pub fn new(
-        problem: Problem<'a>,
+        mut problem: Problem<'a>,
         mut validation: Validation<'a>,
         trees: Vec<Tree>,
-        learner: impl FnOnce(&Problem<'a>, &[Tree]) -> Result<Box<dyn Learner + 'a>, Error>,
+        learner: impl FnOnce(&mut Problem<'a>, &[Tree]) -> Result<Box<dyn Learner + 'a>, Error>,
     ) -> Result<Self, Error> {
         let (inherited, checkpoint) = (trees.len(), Checkpoint::new(&problem, &validation, &trees));
         let saved = checkpoint.as_ref().map(|it| it.load(&mut validation.curves)).transpose()?;
         let trees = saved.flatten().unwrap_or(trees);
-        let learner = learner(&problem, &trees)?;
+        let learner = learner(&mut problem, &trees)?;
         validation.add_trees(&trees);
         Ok(Self { problem, validation, learner, inherited, trees, checkpoint })
     }

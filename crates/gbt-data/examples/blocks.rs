@@ -14,7 +14,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (schema, _) = Schema::learn(&table, &Default::default())?;
 
     let sorted = SortedBlocks::new(&schema, &table, 250)?;
-    let (rows, values) = sorted.blocks()[1].column(1);
+    let (mut rows, mut values) = (Vec::new(), Vec::new());
+    sorted.for_each(|number, block| {
+        if number == 1 {
+            (rows, values) = (block.column(1).0.to_vec(), block.column(1).1.to_vec());
+        }
+    })?;
     println!("Block 1 stores only the claims {values:?}, at its rows {rows:?}");
     assert_eq!(rows, [200, 150, 100, 50, 0]);
 

@@ -126,12 +126,12 @@ mod tests {
         let stop = Arc::new(AtomicBool::new(false));
         let limits = Limits { threads: Some(2), stop: Some(stop.clone()), ..Limits::default() };
         assert!(catch_unwind(|| within(limits.clone(), || resume_unwind(Box::new(1)))).is_err());
-        let endless = || {
-            (0..u64::MAX).into_par_iter().for_each(|at| {
+        let long = || {
+            (0..10_000).into_par_iter().for_each(|at| {
                 stop.fetch_or(at == 1000, Relaxed);
                 pace();
             });
         };
-        assert!(matches!(within(limits, endless), Err(Error::Stopped)));
+        assert!(matches!(within(limits, long), Err(Error::Stopped)));
     }
 }

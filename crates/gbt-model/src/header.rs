@@ -34,7 +34,7 @@ pub struct Header {
     pub offsets: usize,
     /// Their names, if they had any.
     pub offset_names: Vec<String>,
-    /// The columns that had a missing value in training, ascending, if that is known.
+    /// The columns that could be split and had a missing value in training, ascending, if that is known.
     #[serde(default)]
     pub missing_columns: Option<Vec<usize>>,
     /// The labels of its classes, if it is a classifier.

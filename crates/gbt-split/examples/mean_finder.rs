@@ -25,8 +25,9 @@ impl MeanFinder {
     ) -> Option<Split> {
         let (values, rows) = (&self.columns[column], &self.nodes[query.node]);
         let mean = rows.iter().map(|&row| values[row]).sum::<f64>() / rows.len() as f64;
-        let counts =
-            |row: &&usize| values[**row] <= mean && gradients.sample().is_none_or(|all| all[**row]);
+        let counts = |row: &&usize| {
+            values[**row] <= mean && gradients.sample().is_none_or(|all| all[**row] == 1)
+        };
         let left: Sums = rows.iter().filter(counts).map(|&row| gradients.row(row)).sum();
         let gain = query.gain(rule, column, left)?;
         let (condition, missing_left) = (Condition::AtMost(mean), 2.0 * left.h > query.sums.h);

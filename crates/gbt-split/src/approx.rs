@@ -35,6 +35,10 @@ impl SplitFinder for ApproxFinder {
         self.blocks.columns().iter().map(|column| column.column).collect()
     }
 
+    fn missing_columns(&self) -> Option<Vec<usize>> {
+        Some(self.blocks.columns().iter().filter(|it| it.any_missing).map(|it| it.column).collect())
+    }
+
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
         let hessians = Buffer::from_fn(self.blocks.rows(), |row| gradients.row(row).h);
         let bins = self.blocks.propose(&hessians, self.parts)?;

@@ -101,6 +101,11 @@ pub trait SplitFinder: Send {
     /// The schema's columns that can be split at all, ascending.
     fn columns(&self) -> Vec<usize>;
 
+    /// Those of them that have a missing value, if it knows.
+    fn missing_columns(&self) -> Option<Vec<usize>> {
+        None
+    }
+
     /// Whether gradients must always keep their full precision. See [`Gradients`].
     fn wide_gradients(&self) -> bool {
         false

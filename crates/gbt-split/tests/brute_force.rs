@@ -57,7 +57,7 @@ fn ragged(rows: usize) -> Case {
 }
 
 fn sums(gradients: &Gradients, rows: impl IntoIterator<Item = usize>) -> Sums {
-    let sampled = |row: &usize| gradients.sample().is_none_or(|sample| sample[*row]);
+    let sampled = |row: &usize| gradients.sample().is_none_or(|sample| sample[*row] == 1);
     rows.into_iter().filter(sampled).map(|row| gradients.row(row)).sum()
 }
 
@@ -125,7 +125,9 @@ fn check(case: &Case, rule: &GainRule, sample: bool) -> Vec<&'static str> {
             0.5 + key.child(0).unit(),
         )
     };
-    let sample = sample.then(|| (0..rows).map(|row| Key::new(row as u64).unit() < 0.7).collect());
+    let sample = sample.then(|| {
+        gbt_split::Sample::from_fn(rows, |row| (Key::new(row as u64).unit() < 0.7).into())
+    });
     let mut gradients = Gradients::default();
     gradients.round(&(0..rows).map(pair).collect::<Vec<_>>(), sample, rule).unwrap();
     assert_eq!(gradients.total(), sums(&gradients, 0..rows));

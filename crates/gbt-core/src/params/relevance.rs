@@ -132,8 +132,10 @@ impl Params {
     /// The parameters that a model recorded.
     pub(crate) fn recorded_in(params: &BTreeMap<String, Value>) -> Result<Self, Error> {
         let mut read = Self::new();
-        // A checkpoint keeps its own state under that name.
-        let params = params.iter().filter(|(name, _)| *name != "checkpoint");
+        // A checkpoint keeps its own state there, and an imported model its best round.
+        let params = params
+            .iter()
+            .filter(|(name, _)| !["checkpoint", "xgboost_best_iteration"].contains(&name.as_str()));
         read.set_all(params.map(|(name, value)| (name.as_str(), value.clone())))?;
         Ok(read)
     }

@@ -79,7 +79,8 @@ impl ColumnSpool {
                 values[count..].fill(f64::NAN);
                 column.values().read(start, &mut values[..count]);
                 if let Some(codes) = codes {
-                    let code = |value: f64| codes[..].get(value as usize).filter(|_| value >= 0.0);
+                    let code =
+                        |value: f64| <[f64]>::get(codes, value as usize).filter(|_| value >= 0.0);
                     values.iter_mut().for_each(|it| *it = code(*it).copied().unwrap_or(f64::NAN));
                 }
                 if values.iter().any(|value| !value.is_nan()) {

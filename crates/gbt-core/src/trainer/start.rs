@@ -148,10 +148,10 @@ impl<'a> Trainer<'a> {
 
     fn learner(
         &mut self,
-        problem: &Problem<'a>,
+        problem: &mut Problem<'a>,
         trees: &[Tree],
     ) -> Result<Box<dyn Learner + 'a>, Error> {
-        let Problem { settings, header, rows, .. } = problem;
+        let Problem { settings, header, rows, .. } = &*problem;
         let (schema, table) = (&header.schema, &rows.data.table);
         schema.bind(table)?;
         let trees_at_once =
@@ -164,6 +164,15 @@ impl<'a> Trainer<'a> {
             None => finders::built_in(settings, schema, table, trees_at_once)?,
         };
         drop(claim);
+        let missing = finders[0].missing_columns().map(|mut columns| {
+            columns.extend(header.missing_columns.iter().flatten());
+            columns.sort_unstable();
+            columns.dedup();
+            columns
+        });
+        problem.header.missing_columns = missing;
+        let Problem { settings, header, rows, .. } = &*problem;
+        let schema = &header.schema;
         Ok(match &header.classes {
             _ if !settings.booster.reweighs_rows() => {
                 Box::new(Booster::new(problem, finders, trees)?)

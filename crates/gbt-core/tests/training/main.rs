@@ -7,6 +7,7 @@ mod constraints;
 mod invariance;
 mod losses;
 mod modes;
+mod paging;
 mod random;
 mod reference;
 mod settings;

@@ -196,6 +196,11 @@ impl SplitFinder for HistFinder {
         self.layout.features().iter().map(|feature| feature.column).collect()
     }
 
+    fn missing_columns(&self) -> Option<Vec<usize>> {
+        let gappy = self.layout.features().iter().filter(|it| it.bins.missing_bin().is_some());
+        Some(gappy.map(|feature| feature.column).collect())
+    }
+
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
         for histograms in std::mem::take(&mut self.kept).into_values() {
             for (pool, histogram) in self.pools.iter().zip(histograms) {

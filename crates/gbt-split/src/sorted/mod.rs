@@ -176,6 +176,16 @@ impl SplitFinder for SortedFinder {
         true
     }
 
+    fn missing_columns(&self) -> Option<Vec<usize>> {
+        Some(
+            self.columns
+                .iter()
+                .filter(|it| it.about.any_missing)
+                .map(|it| it.about.column)
+                .collect(),
+        )
+    }
+
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
         self.working.resize_with(self.columns.len(), Working::default);
         self.rows.reset(self.count, gradients);

@@ -109,7 +109,9 @@ impl Files {
         threads: Option<usize>,
     ) -> Result<(Table<'static>, Vec<Column<'static>>), FileError> {
         let (path, (files, roles)) = (path.as_ref(), self.without_labels(model));
-        let mut frame = files.read_for(model, path, &roles, threads)?;
+        let options = files.options_for(model, &roles)?;
+        let mut frame = super::batches::on(threads, || gbt_io::read(path, &options))?;
+        super::check_for(model, path, &frame)?;
         let offsets = roles.take_offsets(path, &mut frame)?;
         Ok((frame.table, offsets))
     }

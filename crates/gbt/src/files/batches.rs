@@ -39,10 +39,6 @@ impl<'a> Batches<'a> {
         }
         Ok(next)
     }
-
-    pub fn rewind(&mut self) {
-        self.stream.rewind();
-    }
 }
 
 pub(super) fn on<T: Send>(

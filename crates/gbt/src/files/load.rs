@@ -30,16 +30,16 @@ impl Sources<'_> {
 }
 
 /// Reads `path`. `roles` says which of a batch's columns are not features, and the rows must suit
-/// `model` with the roles that come with it.
+/// `model`.
 pub(super) fn load<'a>(
     path: &'a Path,
     options: &ReadOptions,
     params: &Params,
-    model: Option<(&Model, &Roles)>,
+    model: Option<&Model>,
     mut roles: impl FnMut(&Frame) -> Result<Roles, FileError>,
 ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
     let mut dataset = |frame: Frame| {
-        model.map_or(Ok(()), |(model, roles)| check_for(model, path, &frame, roles))?;
+        model.map_or(Ok(()), |model| check_for(model, path, &frame))?;
         roles(&frame)?.dataset(path, frame)
     };
     let paging = params.paging()?;

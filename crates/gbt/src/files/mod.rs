@@ -1,6 +1,5 @@
 mod apply;
 mod batches;
-mod categories;
 mod load;
 mod roles;
 mod sheets;
@@ -13,9 +12,8 @@ use gbt_core::table::{Classes, Kind};
 use gbt_core::{Dataset, Error, Model, Params};
 use gbt_io::{Columns, Frame, ReadOptions};
 
-use self::batches::{Batches, on};
+use self::load::{Sources, load};
 pub use self::roles::Roles;
-pub(crate) use self::roles::Source;
 use self::roles::require;
 pub use self::sheets::SheetOptions;
 
@@ -117,7 +115,7 @@ impl Files {
         path: impl AsRef<Path>,
         params: &Params,
     ) -> Result<Vec<(String, f64)>, FileError> {
-        let (data, source) = self.labelled(model, path.as_ref(), params.threads())?;
+        let (data, source) = self.labelled(model, path.as_ref(), params)?;
         gbt_core::evaluate(model, &data, params).map_err(|error| source.blame(error))
     }
 
@@ -126,13 +124,14 @@ impl Files {
         &self,
         model: &Model,
         path: &'a Path,
-        threads: Option<usize>,
-    ) -> Result<(Dataset<'static>, Source<'a>), FileError> {
-        let mut roles = self.roles_for(model);
-        let frame = self.read_for(model, path, &roles, threads)?;
-        roles.time = None;
-        roles.keep_present(&self.roles, &frame.header);
-        roles.dataset(path, frame)
+        params: &Params,
+    ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
+        let roles = self.roles_for(model);
+        load(path, &self.options_for(model, &roles)?, params, Some(model), |frame| {
+            let mut roles = Roles { time: None, ..roles.clone() };
+            roles.keep_present(&self.roles, &frame.header);
+            Ok(roles)
+        })
     }
 
     /// Its own roles and, where it has none, those that the model was trained with.
@@ -146,32 +145,6 @@ impl Files {
             }
         }
         Roles { group: roles.group.or_else(|| header.group.clone()), ..roles }
-    }
-
-    /// Reads the model's columns, and those that have `roles`.
-    fn read_for(
-        &self,
-        model: &Model,
-        path: &Path,
-        roles: &Roles,
-        threads: Option<usize>,
-    ) -> Result<Frame, FileError> {
-        let options = self.options_for(model, roles)?;
-        let frame = on(threads, || gbt_io::read(path, &options))?;
-        check_for(model, path, &frame).map(|()| frame)
-    }
-
-    /// The same in batches, which take about `budget` bytes to read.
-    fn stream_for<'a>(
-        &self,
-        model: &'a Model,
-        path: &'a Path,
-        roles: &Roles,
-        budget: usize,
-        threads: Option<usize>,
-    ) -> Result<Batches<'a>, FileError> {
-        let options = self.options_for(model, roles)?;
-        Ok(Batches::open(path, &options, budget, threads)?.checked_for(model))
     }
 
     fn options_for(&self, model: &Model, roles: &Roles) -> Result<ReadOptions, FileError> {
@@ -204,17 +177,6 @@ impl Files {
 
     fn options(&self, kinds: HashMap<String, Kind>, columns: Columns) -> ReadOptions {
         ReadOptions { kinds, columns, ..self.read.clone() }
-    }
-
-    fn read(
-        &self,
-        path: &Path,
-        kinds: HashMap<String, Kind>,
-        columns: Columns,
-        threads: Option<usize>,
-    ) -> Result<Frame, FileError> {
-        let options = self.options(kinds, columns);
-        on(threads, || gbt_io::read(path, &options))
     }
 }
 

@@ -91,7 +91,7 @@ impl Files {
                 Columns::Except(self.ignore.clone()),
             )
         };
-        load(path, &options, trainer.params(), model.zip(Some(&roles)), |frame| {
+        load(path, &options, trainer.params(), model, |frame| {
             require(path, &frame.header, &self.ignore)?;
             let mut roles = roles.clone();
             roles.keep_present(&self.roles, &frame.header);
