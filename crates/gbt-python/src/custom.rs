@@ -1,39 +1,49 @@
 //! Losses and metrics that are written in Python. `_custom.py` adapts the user's objects to the flat
 //! arrays here.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gbt::objective::{Predictions, Reach, best_constants, metrics};
 use gbt::{GradPair, LabelShape, Link, Loss, Metric, Targets};
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-/// The first exception that Python raised during training. The traits have no way to return it.
-#[derive(Clone, Default)]
-pub struct Fault(Arc<OnceLock<PyErr>>);
+use crate::caller::Caller;
 
-impl Fault {
-    /// Calls into Python, unless that has failed before.
-    pub fn guard<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
-        let result = (!self.is_set()).then(|| Python::attach(call))?;
-        result.map_err(|error| self.0.set(error)).ok()
-    }
+/// A Python object that any thread can hold.
+#[derive(Clone)]
+pub struct Shared(pub Arc<Py<PyAny>>);
 
-    pub fn is_set(&self) -> bool {
-        self.0.get().is_some()
-    }
+impl FromPyObject<'_, '_> for Shared {
+    type Error = PyErr;
 
-    pub fn raise(&self, py: Python<'_>) -> PyResult<()> {
-        self.0.get().map_or(Ok(()), |error| Err(error.clone_ref(py)))
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        Ok(Self(Arc::new(object.to_owned().unbind())))
     }
 }
 
-type Array<'py> = Bound<'py, PyArray1<f64>>;
-
-/// The labels, their width, and the weights.
-fn arrays<'py>(py: Python<'py>, targets: &Targets<'_>) -> (Array<'py>, usize, Option<Array<'py>>) {
-    let weights = targets.weights.map(|weights| PyArray1::from_slice(py, weights));
-    (PyArray1::from_slice(py, targets.labels), targets.width, weights)
+impl Shared {
+    /// Calls `method(targets, numbers)` on the calling thread. `targets` is the labels, their width,
+    /// the weights and the queries.
+    fn ask<T: Send + 'static>(
+        &self,
+        caller: &Caller,
+        (method, targets, numbers): (&'static str, &Targets<'_>, &[f64]),
+        read: fn(Bound<'_, PyAny>) -> PyResult<T>,
+    ) -> Option<T> {
+        let (object, labels, width) = (self.0.clone(), targets.labels.to_vec(), targets.width);
+        let (weights, numbers) = (targets.weights.map(<[_]>::to_vec), numbers.to_vec());
+        let queries: Option<Vec<isize>> = targets.query_ids.map(|ids| ids.iter().map(|&id| id as isize).collect());
+        caller.ask(move |py| {
+            let targets = (
+                labels.into_pyarray(py),
+                width,
+                weights.map(|weights| weights.into_pyarray(py)),
+                queries.map(|queries| queries.into_pyarray(py)),
+            );
+            read(object.bind(py).call_method1(method, (targets, numbers.into_pyarray(py)))?)
+        })
+    }
 }
 
 /// What an adapted loss says of itself.
@@ -43,22 +53,21 @@ struct About {
     outputs: usize,
     link: String,
     has_value: bool,
+    takes_queries: bool,
 }
 
 pub struct PyLoss {
-    adapter: Py<PyAny>,
+    adapter: Shared,
     about: About,
     labels: LabelShape,
-    fault: Fault,
+    caller: Caller,
 }
 
 impl PyLoss {
-    pub fn new(adapter: &Py<PyAny>, labels: LabelShape, fault: &Fault) -> Self {
-        let about = fault.guard(|py| {
-            adapter.call_method1(py, "fit_to", (labels.classes, labels.width))?.extract(py)
-        });
-        let adapter = Python::attach(|py| adapter.clone_ref(py));
-        Self { adapter, about: about.unwrap_or_default(), labels, fault: fault.clone() }
+    pub fn new(adapter: &Shared, labels: LabelShape, caller: &Caller) -> Self {
+        let (object, shape) = (adapter.0.clone(), (labels.classes, labels.width));
+        let about = caller.ask(move |py| object.call_method1(py, "fit_to", shape)?.extract(py));
+        Self { adapter: adapter.clone(), about: about.unwrap_or_default(), labels, caller: caller.clone() }
     }
 }
 
@@ -75,9 +84,9 @@ impl Loss for PyLoss {
         self.labels.width
     }
 
-    /// One call a round costs least, and lets the loss compare rows.
+    /// Without queries, one call a round costs least, and lets the loss compare rows.
     fn reach(&self) -> Reach {
-        Reach::All
+        if self.about.takes_queries { Reach::Query } else { Reach::All }
     }
 
     fn link(&self) -> Link {
@@ -101,11 +110,12 @@ impl Loss for PyLoss {
     }
 
     fn start(&self, targets: &Targets<'_>, offsets: Option<&[f64]>) -> Vec<f64> {
-        let given = self
-            .fault
-            .guard(|py| self.adapter.call_method1(py, "start", arrays(py, targets))?.extract(py));
+        let given: Option<Option<Vec<f64>>> =
+            self.adapter.ask(&self.caller, ("start", targets, &[]), |start| start.extract());
         match given {
             Some(Some(start)) if offsets.is_none() => start,
+            // A loss that compares a query's rows has no best constant.
+            Some(guess) if self.about.takes_queries => guess.unwrap_or(vec![0.0; self.outputs()]),
             Some(guess) => {
                 best_constants(self, targets, offsets, guess.unwrap_or(vec![0.0; self.outputs()]))
             }
@@ -114,64 +124,53 @@ impl Loss for PyLoss {
     }
 
     fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64 {
-        let call = |py: Python<'_>| {
-            self.adapter
-                .call_method1(py, "total", (arrays(py, targets), PyArray1::from_slice(py, scores)))?
-                .extract(py)
-        };
-        self.fault.guard(call).unwrap_or(f64::NAN)
+        let total = self.adapter.ask(&self.caller, ("total", targets, scores), |sum| sum.extract());
+        total.unwrap_or(f64::NAN)
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
-        let done = self.fault.guard(|py| {
-            let arguments = (
-                PyArray1::from_slice(py, targets.labels),
-                targets.width,
-                PyArray1::from_slice(py, scores),
-            );
-            let (g, h): (PyReadonlyArray1<'_, f64>, PyReadonlyArray1<'_, f64>) =
-                self.adapter.bind(py).call_method1("gradients", arguments)?.extract()?;
+        let call = ("gradients", &targets.weighted(None), scores);
+        let pairs = self.adapter.ask(&self.caller, call, |pair| {
+            let (g, h): (PyReadonlyArray1<'_, f64>, PyReadonlyArray1<'_, f64>) = pair.extract()?;
             let pairs = g.as_slice()?.iter().zip(h.as_slice()?);
-            out.iter_mut().zip(pairs).for_each(|(out, (&g, &h))| *out = GradPair::new(g, h));
-            Ok(())
+            Ok(pairs.map(|(&g, &h)| GradPair::new(g, h)).collect::<Vec<_>>())
         });
-        if done.is_none() {
-            out.fill(GradPair::default());
+        match pairs {
+            Some(pairs) => out.iter_mut().zip(pairs).for_each(|(out, pair)| *out = pair),
+            None => out.fill(GradPair::default()),
         }
     }
 }
 
-pub struct PyMetric {
-    adapter: Py<PyAny>,
+/// A `gbt.Metric`.
+#[derive(Clone, FromPyObject)]
+pub struct Custom {
+    #[pyo3(attribute("_evaluate"))]
+    function: Shared,
     name: String,
     higher_is_better: bool,
-    fault: Fault,
+    #[pyo3(attribute("_takes_queries"))]
+    takes_queries: bool,
 }
 
-impl PyMetric {
-    pub fn new(adapter: &Bound<'_, PyAny>, fault: &Fault) -> PyResult<Self> {
-        let (name, higher_is_better) = (
-            adapter.getattr("name")?.extract()?,
-            adapter.getattr("higher_is_better")?.is_truthy()?,
-        );
-        Ok(Self { adapter: adapter.clone().unbind(), name, higher_is_better, fault: fault.clone() })
-    }
-}
+pub struct PyMetric(pub Custom, pub Caller);
 
 impl Metric for PyMetric {
     fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     fn higher_is_better(&self) -> bool {
-        self.higher_is_better
+        self.0.higher_is_better
+    }
+
+    fn check(&self, targets: &Targets<'_>, _outputs: usize) -> Result<(), String> {
+        let is_met = !self.0.takes_queries || targets.query_ids.is_some();
+        is_met.then_some(()).ok_or_else(|| "each row's query (qid, or eval_qid)".into())
     }
 
     fn evaluate(&self, targets: &Targets<'_>, predictions: &Predictions<'_>) -> f64 {
-        let call = |py: Python<'_>| {
-            let values = PyArray1::from_slice(py, predictions.values);
-            self.adapter.call_method1(py, "_evaluate", (arrays(py, targets), values))?.extract(py)
-        };
-        self.fault.guard(call).unwrap_or(f64::NAN)
+        let call = ("__call__", targets, predictions.values);
+        self.0.function.ask(&self.1, call, |score| score.extract()).unwrap_or(f64::NAN)
     }
 }

@@ -1,117 +1,97 @@
-//! NumPy arrays as tables, without copies.
+//! The forms that `_columns.py` and `_data.py` make, as tables. No numbers are copied.
 
-use gbt::table::{ColumnType, Number, Values};
+use gbt::table::ColumnType;
 use gbt::{Column, Dataset, Names, SparseRows, Table};
-use numpy::ndarray::{ArrayView1, Axis, Ix1, s};
-use numpy::{Element, PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn};
-use pyo3::exceptions::PyTypeError;
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyTuple};
 
+use crate::arrow::ArrowColumn;
 use crate::error::raise;
+use crate::lent::Array;
 
-struct View<'a, T>(ArrayView1<'a, T>);
-
-impl<T: Number> Values for View<'_, T> {
-    fn column_type(&self) -> ColumnType {
-        T::TYPE
-    }
-
-    fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    fn get(&self, row: usize) -> f64 {
-        self.0[row].to_f64()
-    }
-
-    fn read(&self, start: usize, out: &mut [f64]) {
-        let rows = self.0.slice(s![start..start + out.len()]);
-        numpy::ndarray::Zip::from(out).and(rows).for_each(|to, from| *to = from.to_f64());
-    }
+/// One value a row.
+pub enum PyColumn<'py> {
+    Plain(Array<'py>),
+    /// With whether each row is missing.
+    Masked(Array<'py>, Array<'py>),
+    /// With what the numbers stand for.
+    Typed(Array<'py>, ColumnType),
+    Arrow(Bound<'py, ArrowColumn>),
 }
 
-/// The columns of a matrix, or a vector as one column.
-fn columns<'a, T: Element + Number>(array: &'a PyReadonlyArrayDyn<'_, T>) -> Vec<Column<'a>> {
-    let array = array.as_array();
-    let matrix = if array.ndim() == 1 { array.insert_axis(Axis(1)) } else { array };
-    let column = |at| matrix.clone().index_axis_move(Axis(1), at).into_dimensionality::<Ix1>().ok();
-    let width = matrix.shape().get(1).copied().unwrap_or(0);
-    (0..width).filter_map(column).map(|view| Column::new(View(view))).collect()
-}
+// This is by hand because a derived one raises and catches an exception for each form that it tries.
+impl<'py> FromPyObject<'_, 'py> for PyColumn<'py> {
+    type Error = PyErr;
 
-macro_rules! arrays {
-    ($($variant:ident $number:ty),*) => {
-        /// An array that is borrowed for reading.
-        pub enum Array<'py> {
-            $($variant(PyReadonlyArrayDyn<'py, $number>),)*
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(column) = object.cast::<ArrowColumn>() {
+            return Ok(Self::Arrow(column.to_owned()));
         }
-
-        impl<'py> FromPyObject<'_, 'py> for Array<'py> {
-            type Error = PyErr;
-
-            fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-                $(if let Ok(array) = object.extract() {
-                    return Ok(Self::$variant(array));
-                })*
-                Err(PyTypeError::new_err("expected a NumPy array of numbers or booleans"))
-            }
+        if !object.is_instance_of::<PyTuple>() {
+            return object.extract().map(Self::Plain);
         }
-
-        impl Array<'_> {
-            fn columns(&self) -> Vec<Column<'_>> {
-                match self {
-                    $(Self::$variant(array) => columns(array),)*
-                }
-            }
+        let (values, more): (Array<'py>, Bound<'py, PyAny>) = object.extract()?;
+        if more.is_instance_of::<PyList>() {
+            return Ok(Self::Typed(values, ColumnType::Text(more.extract::<Vec<String>>()?.into())));
         }
-    };
+        Ok(match more.cast::<pyo3::types::PyString>().map(|name| name.to_str()) {
+            Ok(Ok("time")) => Self::Typed(values, ColumnType::Time),
+            Ok(Ok("boolean")) => Self::Typed(values, ColumnType::Boolean),
+            Ok(Ok("integer")) => Self::Typed(values, ColumnType::Integer),
+            _ => Self::Masked(values, more.extract()?),
+        })
+    }
 }
-arrays!(F64 f64, F32 f32, I64 i64, I32 i32, I16 i16, I8 i8, U64 u64, U32 u32, U16 u16, U8 u8, Bool bool);
-
-#[derive(FromPyObject)]
-enum Meaning {
-    Named(String),
-    Levels(Vec<String>),
-}
-
-/// A vector, and what it stands for if its dtype does not say.
-#[derive(FromPyObject)]
-pub struct PyColumn<'py>(Array<'py>, Option<Meaning>);
 
 impl PyColumn<'_> {
     fn column(&self) -> PyResult<Column<'_>> {
-        let [column] = <[Column<'_>; 1]>::try_from(self.0.columns())
-            .map_err(|_| PyTypeError::new_err("expected one column"))?;
-        let column_type = match &self.1 {
-            None => return Ok(column),
-            Some(Meaning::Levels(levels)) => ColumnType::Text(levels.as_slice().into()),
-            Some(Meaning::Named(name)) => match name.as_str() {
-                "time" => ColumnType::Time,
-                "boolean" => ColumnType::Boolean,
-                _ => ColumnType::Integer,
-            },
-        };
-        Ok(column.with_type(column_type))
+        match self {
+            Self::Plain(values) => values.column(None),
+            Self::Masked(values, mask) => values.column(Some(mask)),
+            Self::Typed(values, meaning) => Ok(values.column(None)?.with_type(meaning.clone())),
+            Self::Arrow(column) => column.get().column(),
+        }
+    }
+
+    fn arrow(&self) -> Option<&ArrowColumn> {
+        if let Self::Arrow(column) = self { Some(column.get()) } else { None }
     }
 }
 
-/// Features, in the forms that `_data.py` makes.
-#[derive(FromPyObject)]
+pub fn all<'a>(columns: &'a [PyColumn<'_>]) -> PyResult<Vec<Column<'a>>> {
+    columns.iter().map(PyColumn::column).collect()
+}
+
+/// Features.
 pub enum PyTable<'py> {
-    Columns(Vec<PyColumn<'py>>, Option<Vec<String>>),
-    Sparse(usize, PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>, PyColumn<'py>),
     Matrix(Array<'py>),
+    Columns(Python<'py>, Vec<PyColumn<'py>>, Option<Vec<String>>),
+    Sparse(usize, PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>, PyColumn<'py>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for PyTable<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        match object.cast::<PyTuple>().map(|parts| parts.len()) {
+            Err(_) => object.extract().map(Self::Matrix),
+            Ok(2) => object.extract().map(|(columns, names)| Self::Columns(object.py(), columns, names)),
+            Ok(_) => object.extract().map(|(width, starts, columns, values)| Self::Sparse(width, starts, columns, values)),
+        }
+    }
 }
 
 impl PyTable<'_> {
-    pub fn table(&self) -> PyResult<Table<'_>> {
+    pub fn table(&self, threads: Option<usize>) -> PyResult<Table<'_>> {
         match self {
-            Self::Matrix(matrix) => Table::from_columns(matrix.columns()),
-            Self::Columns(columns, names) => {
-                let columns = all(columns)?;
+            Self::Matrix(matrix) => return matrix.table(),
+            Self::Columns(py, columns, names) => {
+                let from_arrow: Vec<_> = columns.iter().filter_map(PyColumn::arrow).collect();
+                ArrowColumn::prepare(*py, &from_arrow, threads)?;
                 match names {
-                    Some(names) => Table::from_named_columns(names.iter().zip(columns)),
-                    None => Table::from_columns(columns),
+                    Some(names) => Table::from_named_columns(names.iter().zip(all(columns)?)),
+                    None => Table::from_columns(all(columns)?),
                 }
             }
             Self::Sparse(width, offsets, columns, values) => {
@@ -136,16 +116,11 @@ pub struct PyDataset<'py> {
     time: Option<PyColumn<'py>>,
 }
 
-pub fn all<'a>(columns: &'a [PyColumn<'_>]) -> PyResult<Vec<Column<'a>>> {
-    columns.iter().map(PyColumn::column).collect()
-}
-
 impl PyDataset<'_> {
-    pub fn dataset(&self) -> PyResult<Dataset<'_>> {
+    pub fn dataset(&self, threads: Option<usize>) -> PyResult<Dataset<'_>> {
         let mut names = Names::default();
         names.targets.clone_from(&self.label_names);
-        let data =
-            Dataset::with_label_columns(self.table.table()?, all(&self.labels)?).with_names(names);
+        let data = Dataset::with_label_columns(self.table.table(threads)?, all(&self.labels)?).with_names(names);
         let data = all(self.weights.as_slice())?.into_iter().fold(data, Dataset::with_weights);
         let data = all(&self.offsets)?.into_iter().fold(data, Dataset::with_offset);
         let data = all(self.groups.as_slice())?.into_iter().fold(data, Dataset::with_groups);

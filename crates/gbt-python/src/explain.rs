@@ -2,14 +2,14 @@
 
 use gbt::explain::Permutation;
 use gbt::table::ColumnType;
-use gbt::{Explainer, Params};
+use gbt::Explainer;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::data::{PyColumn, PyDataset, PyTable, all};
 use crate::error::raise;
-use crate::model::{Model, Options};
+use crate::model::{Model, Options, scoring};
 
 type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -20,8 +20,9 @@ pub fn shap<'py>(
     options: Options<'py>,
     interactions: bool,
 ) -> PyResult<Numbers<'py>> {
-    let (py, table) = (model.py(), features.table()?);
-    let explainer = Explainer::new(&model.get().0, &options.predict("margin")?).map_err(raise)?;
+    let (py, options) = (model.py(), options.predict("margin")?);
+    let table = features.table(options.threads)?;
+    let explainer = Explainer::new(&model.get().0, &options).map_err(raise)?;
     let values = py.detach(|| {
         if interactions { explainer.shap_interactions(&table) } else { explainer.shap(&table) }
     });
@@ -36,7 +37,7 @@ pub fn grid<'py>(
     column: usize,
     points: usize,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, table) = (model.py(), features.table()?);
+    let (py, table) = (model.py(), features.table(None)?);
     let explainer = Explainer::new(&model.get().0, &gbt::Predict::new()).map_err(raise)?;
     let grid = py.detach(|| explainer.grid(&table, column, points)).map_err(raise)?;
     let (numbers, texts): (_, Vec<_>) =
@@ -63,9 +64,10 @@ pub fn partial_dependence<'py>(
     output: &str,
     options: Options<'py>,
 ) -> PyResult<Numbers<'py>> {
-    let (py, table) = (model.py(), features.table()?);
+    let (py, options) = (model.py(), options.predict(output)?);
+    let table = features.table(options.threads)?;
     let grids: Vec<_> = columns.into_iter().zip(all(&grids)?).collect();
-    let explainer = Explainer::new(&model.get().0, &options.predict(output)?).map_err(raise)?;
+    let explainer = Explainer::new(&model.get().0, &options).map_err(raise)?;
     Ok(py.detach(|| explainer.partial_dependence(&table, &grids)).map_err(raise)?.into_pyarray(py))
 }
 
@@ -78,10 +80,8 @@ pub fn permutation_importance(
     seed: u64,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<f64>, Vec<f64>)> {
-    let (py, model, data, mut params) =
-        (model.py(), &model.get().0, data.dataset()?, Params::new());
-    params.set("n_jobs", n_jobs).map_err(raise)?;
-    params.eval_metric = metric.map(|name| vec![name]);
+    let (py, model, params) = (model.py(), &model.get().0, scoring(Vec::from_iter(metric), n_jobs)?);
+    let data = data.dataset(params.threads())?;
     let measure =
         || gbt::permutation_importance(model, &data, &params, Permutation { repeats, seed });
     let (name, importance) = py.detach(measure).map_err(raise)?;

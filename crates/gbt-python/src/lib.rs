@@ -1,12 +1,17 @@
 //! `gbt._native`: converts, forwards with the GIL released, and converts back. The Python package
-//! around it turns frames into the plain arrays that it takes.
+//! around it turns frames into the arrays that it takes.
 
+mod arrow;
+mod caller;
 mod custom;
 mod data;
 mod diagnostics;
 mod error;
 mod explain;
+mod lent;
 mod model;
+mod objects;
+mod report;
 mod train;
 
 use pyo3::prelude::*;
@@ -14,9 +19,18 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use crate::arrow::{ArrowColumn, arrow_columns};
+    #[pymodule_export]
     use crate::explain::{grid, partial_dependence, permutation_importance, shap};
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::objects::factorize;
+    #[pymodule_export]
+    use crate::report::{
+        dependence_chart, importance_chart, learning_curves, recorded_curves, report, shap_chart,
+        write_text,
+    };
     #[pymodule_export]
     use crate::train::{check_names, evaluate, train, train_files};
 

@@ -1,26 +1,34 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use gbt::table::{Classes, Kind, Number};
-use gbt::{Output, Params, Predict, Value};
+use gbt::table::{Classes, Number};
+use gbt::{Link, Output, Params, Predict, Value};
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::data::{PyColumn, PyTable, all};
 use crate::error::raise;
 
-/// The offsets, the first round and the one after the last, and `n_jobs`.
+/// The offsets, the first round and the one after the last, `n_jobs`, and `strict`.
 #[derive(FromPyObject)]
-pub struct Options<'py>(Vec<PyColumn<'py>>, Option<(usize, usize)>, i64);
+pub struct Options<'py>(Vec<PyColumn<'py>>, Option<(usize, usize)>, i64, bool);
 
 impl Options<'_> {
     pub fn predict(&self, output: &str) -> PyResult<Predict<'_>> {
-        let mut params = Params::new();
-        params.set("n_jobs", self.2).map_err(raise)?;
+        let threads = if self.2 == 0 { None } else { scoring(Vec::new(), self.2)?.threads() };
         let rounds = self.1.map(|(first, end)| first..end);
-        Ok(only(output)?.offsets(all(&self.0)?).rounds(rounds).threads(params.threads()))
+        Ok(only(output)?.offsets(all(&self.0)?).rounds(rounds).threads(threads).strict(self.3))
     }
+}
+
+/// The parameters of an evaluation.
+pub fn scoring(metrics: Vec<String>, n_jobs: i64) -> PyResult<Params> {
+    let mut params = Params::new();
+    params.eval_metric = Some(metrics).filter(|names| !names.is_empty());
+    params.set("n_jobs", n_jobs).map_err(raise)?;
+    Ok(params)
 }
 
 fn only(output: &str) -> PyResult<Predict<'static>> {
@@ -68,7 +76,8 @@ impl Model {
         output: &str,
         options: Options<'py>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (table, options) = (features.table()?, options.predict(output)?);
+        let options = options.predict(output)?;
+        let table = features.table(options.threads)?;
         let values = py.detach(|| self.0.predict_with(&table, &options)).map_err(raise)?;
         self.shaped(py, values, table.rows(), &options)
     }
@@ -95,6 +104,15 @@ impl Model {
         Ok(self.0.importance(kind.parse().map_err(raise)?).into_pyarray(py))
     }
 
+    /// Each node's two lines of text, and its left child unless it is a leaf.
+    fn describe(&self, index: usize) -> PyResult<Vec<([String; 2], Option<usize>)>> {
+        let (trees, schema) = (self.0.trees(), &self.0.header().schema);
+        let absent = || PyValueError::new_err(format!("there is no tree {index} among {}", trees.len()));
+        let tree = trees.get(index).ok_or_else(absent)?;
+        let lefts = tree.nodes.iter().map(|node| node.branch.as_ref().map(|branch| branch.left));
+        Ok(lefts.enumerate().map(|(at, left)| (tree.describe(schema, at), left)).collect())
+    }
+
     #[getter]
     fn classes<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let labels = |classes: &Classes| match classes {
@@ -116,11 +134,15 @@ impl Model {
         self.0.header().schema.width()
     }
 
-    /// The columns whose categories have no names.
     #[getter]
-    fn coded(&self) -> Vec<usize> {
-        let schema = &self.0.header().schema;
-        (0..schema.width()).filter(|&column| *schema.kind(column) == Kind::Code).collect()
+    fn loss(&self) -> &str {
+        &self.0.header().loss
+    }
+
+    /// Whether each output says yes or no, or the chance of yes.
+    #[getter]
+    fn has_chances(&self) -> bool {
+        matches!(self.0.header().link, Link::Sigmoid | Link::ScaledSigmoid(_) | Link::Step)
     }
 
     #[getter]

@@ -1,17 +1,17 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::mpsc;
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use gbt::params::Spec;
 use gbt::{CrossValidation, Curve, Files, Params, Round, Task, Trainer, Training, Value};
 use pyo3::prelude::*;
 
-use crate::custom::{Fault, PyLoss, PyMetric};
+use crate::caller::{Caller, supervise};
+use crate::custom::{Custom, PyLoss, PyMetric, Shared};
 use crate::data::PyDataset;
 use crate::diagnostics::PyDiagnostics;
 use crate::error::raise;
-use crate::model::Model;
+use crate::model::{Model, scoring};
 
 /// A parameter's value as text, which the parameter's own type then parses.
 #[derive(FromPyObject)]
@@ -32,18 +32,17 @@ impl Setting {
 #[derive(FromPyObject)]
 enum Wanted {
     Named(String),
-    Custom(Py<PyAny>),
+    Custom(Custom),
 }
 
 /// What to train, whatever the data comes from.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 pub struct Job {
     settings: Vec<(String, Setting)>,
-    loss: Option<Py<PyAny>>,
+    loss: Option<Shared>,
     metrics: Vec<Wanted>,
     init_model: Option<Py<Model>>,
-    on_round: Option<Py<PyAny>>,
+    on_round: Option<Shared>,
     /// For cross-validation.
     folds: Option<usize>,
 }
@@ -58,6 +57,8 @@ pub struct Trained {
     scores: Vec<(String, f64, f64, Vec<f64>)>,
     test_rows: Vec<Vec<usize>>,
     diagnostics: Option<PyDiagnostics>,
+    /// The number of rounds before those of the curves.
+    first_round: usize,
     notes: Vec<String>,
 }
 
@@ -66,13 +67,14 @@ fn plain(curves: Vec<Curve>) -> Vec<(String, String, Vec<f64>)> {
 }
 
 impl From<Training> for Trained {
-    fn from(Training { model, curves, diagnostics, notes, .. }: Training) -> Self {
+    fn from(Training { model, curves, diagnostics, first_round, notes, .. }: Training) -> Self {
         Self {
             models: vec![Model(model)],
             curves: plain(curves),
             scores: Vec::new(),
             test_rows: Vec::new(),
             diagnostics: diagnostics.map(PyDiagnostics),
+            first_round,
             notes,
         }
     }
@@ -86,8 +88,9 @@ impl From<CrossValidation> for Trained {
             .map(|each| (each.metric, each.mean, each.deviation, each.folds))
             .collect();
         let CrossValidation { folds, test_rows, means, notes, .. } = result;
+        let first_round = folds.first().map_or(0, |fold| fold.first_round);
         let models = folds.into_iter().map(|fold| Model(fold.model)).collect();
-        Self { models, curves: plain(means), scores, test_rows, diagnostics: None, notes }
+        Self { models, curves: plain(means), scores, test_rows, diagnostics: None, first_round, notes }
     }
 }
 
@@ -104,19 +107,23 @@ pub fn train(
     task: &str,
     valid: Vec<PyDataset<'_>>,
 ) -> PyResult<Trained> {
-    let data = data.dataset()?.with_task(match task {
+    let params = job.params()?;
+    let data = data.dataset(params.threads())?.with_task(match task {
         "classifier" => Task::Classification,
         "ranker" => Task::Ranking,
-        _ => Task::Regression,
+        "regressor" => Task::Regression,
+        _ => Task::Auto,
     });
-    let (fault, valid) = (Fault::default(), valid.iter().map(PyDataset::dataset));
-    let mut trainer = job.trainer(py, &fault)?;
-    for (index, set) in valid.enumerate() {
-        trainer = trainer.validate(format!("validation_{index}"), set?);
-    }
-    supervise(py, &fault, || match job.folds {
-        Some(folds) => trainer.cross_validate(&data, folds).map(Trained::from).map_err(raise),
-        None => trainer.train(&data).map(Trained::from).map_err(raise),
+    let valid = valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
+    supervise(py, |caller| {
+        let mut trainer = job.trainer(&params, caller);
+        for (index, set) in valid.into_iter().enumerate() {
+            trainer = trainer.validate(format!("validation_{index}"), set);
+        }
+        match job.folds {
+            Some(folds) => trainer.cross_validate(&data, folds).map(Trained::from).map_err(raise),
+            None => trainer.train(&data).map(Trained::from).map_err(raise),
+        }
     })
 }
 
@@ -126,8 +133,10 @@ pub fn evaluate(
     model: &Model,
     data: PyDataset<'_>,
     metrics: Vec<String>,
+    n_jobs: i64,
 ) -> PyResult<Vec<(String, f64)>> {
-    let (data, params) = (data.dataset()?, Params::new().eval_metric(metrics));
+    let params = scoring(metrics, n_jobs)?;
+    let data = data.dataset(params.threads())?;
     py.detach(|| gbt::evaluate(&model.0, &data, &params)).map_err(raise)
 }
 
@@ -143,6 +152,15 @@ pub struct Columns {
     ignore: Vec<String>,
 }
 
+impl Columns {
+    pub fn files(self) -> Files {
+        let mut files = Files::new();
+        (files.roles.targets, files.roles.weight, files.ignore) = (self.target, self.weight, self.ignore);
+        (files.roles.offsets, files.roles.group, files.roles.time) = (self.offset, self.group, self.time);
+        files
+    }
+}
+
 #[pyfunction]
 pub fn train_files(
     py: Python<'_>,
@@ -151,77 +169,53 @@ pub fn train_files(
     columns: Columns,
     valid: Vec<PathBuf>,
 ) -> PyResult<Trained> {
-    let (mut files, fault) = (Files::new(), Fault::default());
-    (files.roles.targets, files.roles.weight, files.ignore) =
-        (columns.target, columns.weight, columns.ignore);
-    (files.roles.offsets, files.roles.group, files.roles.time) =
-        (columns.offset, columns.group, columns.time);
-    let trainer = job.trainer(py, &fault)?;
-    supervise(py, &fault, || match job.folds {
-        Some(folds) => files.cross_validate(trainer, path, folds).map(Trained::from).map_err(raise),
-        None => files.train(trainer, path, &valid).map(Trained::from).map_err(raise),
+    let (params, files) = (job.params()?, columns.files());
+    supervise(py, |caller| {
+        let trainer = job.trainer(&params, caller);
+        match job.folds {
+            Some(folds) => files.cross_validate(trainer, path, folds).map(Trained::from),
+            None => files.train(trainer, path, &valid).map(Trained::from),
+        }
+        .map_err(raise)
     })
 }
 
 impl Job {
-    /// A trainer that ends after the round in which there is a `fault`.
-    fn trainer<'a>(&'a self, py: Python<'_>, fault: &'a Fault) -> PyResult<Trainer<'a>> {
+    fn params(&self) -> PyResult<Params> {
         let mut params = Params::new();
-        params
-            .set_all(self.settings.iter().map(|(name, setting)| (name.as_str(), setting.value())))
-            .map_err(raise)?;
-        let mut trainer = self
-            .init_model
-            .iter()
-            .map(|model| &model.get().0)
-            .fold(Trainer::new(&params), Trainer::init_model);
+        let settings = self.settings.iter().map(|(name, setting)| (name.as_str(), setting.value()));
+        params.set_all(settings).map_err(raise)?;
+        Ok(params)
+    }
+
+    /// A trainer that ends when Python raises an exception.
+    fn trainer<'a>(&'a self, params: &Params, caller: &'a Caller) -> Trainer<'a> {
+        let initial = self.init_model.iter().map(|model| &model.get().0);
+        let mut trainer = initial.fold(Trainer::new(params), Trainer::init_model);
         if let Some(loss) = &self.loss {
-            trainer = trainer.loss_for(|labels| PyLoss::new(loss, labels, fault));
+            trainer = trainer.loss_for(|labels| PyLoss::new(loss, labels, caller));
         }
         for wanted in &self.metrics {
             trainer = match wanted {
                 Wanted::Named(name) => trainer.named_metric(name),
-                Wanted::Custom(metric) => trainer.metric(PyMetric::new(metric.bind(py), fault)?),
+                Wanted::Custom(metric) => trainer.metric(PyMetric(metric.clone(), caller.clone())),
             };
         }
-        Ok(trainer.on_round(move |round| {
-            let stop = self
-                .on_round
-                .as_ref()
-                .and_then(|callback| fault.guard(|py| report(py, callback, round)));
-            if stop == Some(true) || fault.is_set() {
+        trainer.on_round(move |round| {
+            let stop = self.on_round.as_ref().and_then(|callback| tell(caller, callback, round));
+            if stop == Some(true) || caller.has_failed.load(Ordering::Relaxed) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
-        }))
+        })
     }
 }
 
-/// Trains on another thread, because only this one can see Ctrl-C.
-fn supervise(
-    py: Python<'_>,
-    fault: &Fault,
-    train: impl FnOnce() -> PyResult<Trained> + Send,
-) -> PyResult<Trained> {
-    let result = py.detach(|| {
-        std::thread::scope(|scope| {
-            let (running, finished) = mpsc::channel::<()>();
-            let worker = scope.spawn(move || (train(), running).0);
-            while finished.recv_timeout(Duration::from_millis(100))
-                == Err(mpsc::RecvTimeoutError::Timeout)
-            {
-                fault.guard(|py| py.check_signals());
-            }
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    });
-    fault.raise(py).and(result)
-}
-
 /// Whether the callback asks to stop.
-fn report(py: Python<'_>, callback: &Py<PyAny>, round: &Round<'_>) -> PyResult<bool> {
-    let latest: Vec<_> =
-        round.curves.iter().map(|c| (&c.set, &c.metric, c.values[round.index])).collect();
-    callback.call1(py, (round.index, latest))?.is_truthy(py)
+fn tell(caller: &Caller, callback: &Shared, round: &Round<'_>) -> Option<bool> {
+    let latest = |curve: &Curve| (curve.set.clone(), curve.metric.clone(), curve.values[round.index]);
+    let arguments = (round.index, round.total, round.curves.iter().map(latest).collect::<Vec<_>>());
+    let callback = callback.0.clone();
+    caller.ask(move |py| callback.call1(py, arguments)?.is_truthy(py))
 }

@@ -3,6 +3,7 @@
 //! - `io`: training and prediction from files.
 //! - `interop`: loading and saving other libraries' models.
 //! - `explain`: SHAP values, permutation importance and partial dependence.
+//! - `report`: an HTML page on a model.
 //!
 //! ```no_run
 //! use gbt::{Files, Params, Trainer};
@@ -18,6 +19,8 @@
 mod files;
 #[cfg(feature = "explain")]
 mod permutation;
+#[cfg(feature = "report")]
+pub mod report;
 
 #[cfg(feature = "io")]
 pub use files::{FileError, Files, Roles};

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gbt import _native
-from gbt._estimators import Classifier, Estimator, Regressor
+from gbt import _sklearn
+from gbt._base import Estimator
+from gbt._estimators import Classifier, Regressor
 from gbt._scores import accuracy, r_squared
 
 Self = TypeVar("Self", bound="_AdaBoost")
@@ -54,11 +55,12 @@ class _AdaBoost(Estimator):
 
     def _keep(self, arguments: dict[str, Any], others: dict[str, Any]) -> None:
         vars(self).update({name: arguments[name] for name in self._names})
-        _native.check_names(list(others))
         self._aliases = others
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, **more: Any) -> Self:
         """Train. It takes all that `gbt.Classifier.fit` does, but for offsets and `init_model`."""
+        if getattr(y, "shape", ())[1:] == (1,):
+            _sklearn.warn_of_column()
         return super().fit(X, y, sample_weight=sample_weight, **more)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -82,8 +84,6 @@ class _AdaBoost(Estimator):
             if twice := size.keys() & params.keys():
                 raise ValueError(f"give estimator or {twice.pop()}, not both")
             params |= size
-        if isinstance(generator := params.get("random_state"), np.random.RandomState):
-            params["random_state"] = generator.randint(2**31 - 1)
         if params.get("algorithm") == "SAMME.R":
             params["algorithm"] = "real"
         if params.setdefault("booster", "adaboost") != "adaboost":
@@ -140,7 +140,7 @@ class _AdaBoost(Estimator):
         )
 
     def _margins(self, X: Any, start: int, stop: int) -> Floats:
-        return self._fitted().predict(X, "margin", rounds=range(start, stop), n_jobs=self.n_jobs)
+        return self._predict(X, "margin", rounds=range(start, stop))
 
     def _staged_margins(self, X: Any) -> Iterator[Floats]:
         return (self._margins(X, 0, stop + 1) for stop in range(self._fitted().n_rounds))
@@ -196,11 +196,6 @@ class AdaBoostClassifier(_AdaBoost, Classifier):
         **params: Any,
     ) -> None:
         self._keep(locals(), params)
-
-    @property
-    def n_classes_(self) -> int:
-        """The number of classes."""
-        return len(self.classes_)
 
     def decision_function(self, X: Any) -> Floats:
         """Each class's share of the votes, less its mean. For two classes, their difference."""

@@ -1,5 +1,6 @@
 """Losses and metrics of your own."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -8,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Link: TypeAlias = Literal["identity", "sigmoid", "softmax", "exp", "softplus"]
-# Flat labels, how many of them a row has, and the weights.
-_Targets: TypeAlias = tuple[Floats, int, Floats | None]
+# Flat labels, how many of them a row has, the weights, and the queries.
+_Targets: TypeAlias = tuple[Floats, int, Floats | None, NDArray[np.intp] | None]
 
 
 class Loss:
@@ -17,6 +18,9 @@ class Loss:
 
     `y` has the shape (n,), or (n, targets). A class's label is its position among the sorted
     classes. `margin` is the raw scores with any offsets, in the shape (n,) or (n, outputs).
+
+    A `gradient` or `value` that has a third parameter named `qid` gets a number for each row's
+    query. The loss is then called on batches of whole queries, with each query's rows adjacent.
     """
 
     name: str | None = None
@@ -49,9 +53,9 @@ class Loss:
 class Metric:
     """A metric of your own, to pass as `eval_metric`.
 
-    `function(y, predicted)` also gets `sample_weight=` if the rows have weights. `predicted` is as
-    `Model.predict` gives it. A bare function works too: it counts as `higher_is_better` if its
-    name ends in "_score", as scikit-learn's do.
+    `function(y, predicted)` also gets `sample_weight=` if the rows have weights, and `qid=` if it
+    has that parameter. `predicted` is as `Model.predict` gives it. A bare function works too: it
+    counts as `higher_is_better` if its name ends in "_score", as scikit-learn's do.
     """
 
     def __init__(
@@ -63,15 +67,17 @@ class Metric:
         self.function = function
         self.name = name or _name_of(function)
         is_score = _name_of(function).endswith("_score")
-        self.higher_is_better = is_score if higher_is_better is None else higher_is_better
+        self.higher_is_better = is_score if higher_is_better is None else bool(higher_is_better)
+        self._takes_queries = _takes_queries(function)
 
     def _evaluate(self, targets: _Targets, values: Floats) -> float:
-        labels, width, weights = targets
-        y, more = _rows(labels, width), {} if weights is None else {"sample_weight": weights}
+        labels, width, weights, _ = targets
+        y, more = _rows(labels, width), _queries(targets, self._takes_queries)
+        more |= {} if weights is None else {"sample_weight": weights}
         return float(self.function(y, _rows(values, len(values) // len(y)), **more))
 
 
-Objective: TypeAlias = Loss | Callable[[Floats, Floats], tuple[ArrayLike, ArrayLike]]
+Objective: TypeAlias = Loss | Callable[..., tuple[ArrayLike, ArrayLike]]
 Metrics: TypeAlias = (
     str | Metric | Callable[..., float] | Sequence[str | Metric | Callable[..., float]]
 )
@@ -80,6 +86,17 @@ Metrics: TypeAlias = (
 def _name_of(function: Any) -> str:
     function = getattr(function, "func", function)
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _takes_queries(function: Any) -> bool:
+    try:
+        return "qid" in inspect.signature(function).parameters
+    except ValueError:  # A built-in function need not have a signature.
+        return False
+
+
+def _queries(targets: _Targets, are_wanted: bool) -> dict[str, Any]:
+    return {"qid": targets[3]} if are_wanted else {}
 
 
 def _rows(flat: Floats, width: int) -> Floats:
@@ -97,6 +114,8 @@ class Adapter:
         self.name = self.loss.name or _name_of(objective)
         self.has_value = type(self.loss).value is not Loss.value
         self.is_classifier = is_classifier
+        self.to_gradient, self.to_value = map(_takes_queries, (self.gradient, self.loss.value))
+        self.takes_queries = self.to_gradient or self.to_value
 
     def fit_to(self, classes: int | None, width: int) -> "Adapter":
         many = classes if classes and classes > 2 else None
@@ -108,7 +127,8 @@ class Adapter:
             self.outputs = classes
         return self
 
-    def start(self, labels: Floats, width: int, weights: Floats | None) -> list[float] | None:
+    def start(self, targets: _Targets, _: Floats) -> list[float] | None:
+        labels, width, weights = targets[:3]
         self.loss.check_labels(_rows(labels, width))
         start = self.loss.start(_rows(labels, width), weights)
         return None if start is None else list(map(float, np.broadcast_to(start, self.outputs)))
@@ -116,14 +136,15 @@ class Adapter:
     def total(self, targets: _Targets, scores: Floats) -> float:
         if not self.has_value:
             return np.nan
-        labels, width, weights = targets
-        y = _rows(labels, width)
-        values = np.reshape(self.loss.value(y, self._margin(scores)), (len(y), -1)).sum(axis=1)
+        labels, width, weights, _ = targets
+        y, more = _rows(labels, width), _queries(targets, self.to_value)
+        losses = self.loss.value(y, self._margin(scores), **more)
+        values = np.reshape(losses, (len(y), -1)).sum(axis=1)
         return float(np.sum(values if weights is None else values * weights))
 
-    def gradients(self, labels: Floats, width: int, scores: Floats) -> tuple[Floats, Floats]:
-        margin = self._margin(scores)
-        result = self.gradient(_rows(labels, width), margin)
+    def gradients(self, targets: _Targets, scores: Floats) -> tuple[Floats, Floats]:
+        y, margin = _rows(*targets[:2]), self._margin(scores)
+        result = self.gradient(y, margin, **_queries(targets, self.to_gradient))
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise TypeError(f"the loss `{self.name}` must return a pair: (gradient, hessian)")
         g, h = (np.asarray(part, np.float64) for part in result)

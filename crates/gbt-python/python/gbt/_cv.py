@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbt import _native, _training
-from gbt._estimators import Estimator
+from gbt import _data, _native, _training
+from gbt._base import Estimator
 from gbt._model import Model, Path
 
 
@@ -33,6 +33,7 @@ class CrossValidation:
     """Each fold's model."""
     test_rows: list[NDArray[np.intp]] = field(repr=False)
     """The positions of the rows that each was scored on."""
+    _first_round: int = field(repr=False)
 
 
 def cv(
@@ -55,13 +56,14 @@ def cv(
     and each model trains only on earlier ones. Early stopping follows the mean of the folds.
     """
     if isinstance(source, Estimator):
-        job = source._job(init_model, verbose, callbacks, folds)
-        trained = _native.train(job, source._dataset(X, y, **more), source._estimator_type, [])
+        data = _data.dataset(_data.table(X), y, **more)
+        with source._job(init_model, verbose, callbacks, folds) as job:
+            trained = _native.train(job, data, source._estimator_type, [])
     elif isinstance(source, str | PathLike) and X is None and y is None:
         roles = ("target", "weight", "offset", "group", "time", "ignore")
         columns = _training.columns(**{role: more.pop(role) for role in roles if role in more})
-        job = _training.job(more, init_model, verbose, callbacks, folds=folds)
-        trained = _native.train_files(job, source, columns, [])
+        with _training.Job(more, init_model, verbose, callbacks, folds) as job:
+            trained = _native.train_files(job, source, columns, [])
     else:
         raise TypeError("call cv(estimator, X, y) or cv(path, target=...)")
     _training.warn(trained["notes"])
@@ -75,4 +77,5 @@ def cv(
         curves={metric: values for _, metric, values in trained["curves"]},
         models=models,
         test_rows=[np.array(rows, np.intp) for rows in trained["test_rows"]],
+        _first_round=trained["first_round"],
     )

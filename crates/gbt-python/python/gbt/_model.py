@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbt import _data, _native
+from gbt._columns import Column
 
 Path: TypeAlias = str | PathLike[str]
 Rounds: TypeAlias = int | tuple[int, int] | range | None
 Format: TypeAlias = Literal["gbt", "xgboost", "ubjson", "lightgbm", "onnx"]
+ImportanceKind: TypeAlias = Literal["gain", "total_gain", "count", "weight", "cover", "total_cover"]
 
 
 class PermutationImportance(NamedTuple):
@@ -35,8 +37,8 @@ def _count(value: int, name: str) -> int:
 
 
 def _options(
-    offset: Any, rounds: Rounds, n_jobs: int | None
-) -> tuple[list[_data.Column], tuple[int, int] | None, int]:
+    offset: Any, rounds: Rounds, n_jobs: int | None, strict: bool = False
+) -> "_native.Options":
     if isinstance(rounds, range):
         if rounds.step != 1:
             raise ValueError(f"`rounds` is {rounds}, but its step must be 1")
@@ -44,7 +46,7 @@ def _options(
     if rounds is not None:
         first, end = rounds if isinstance(rounds, Sequence) else (0, rounds)
         rounds = _count(first, "rounds"), _count(end, "rounds")
-    return _data.vectors(offset, "offset"), rounds, n_jobs or 0
+    return _data.vectors(offset, "offset"), rounds, n_jobs or 0, bool(strict)
 
 
 class Model:
@@ -55,6 +57,8 @@ class Model:
 
     def __init__(self, native: _native.Model) -> None:
         self._native = native
+        names = native.names
+        self._wanted = None if names is None else frozenset(names)
 
     def predict(
         self,
@@ -64,10 +68,12 @@ class Model:
         offset: Any = None,
         rounds: Rounds = None,
         n_jobs: int | None = None,
+        strict: bool = False,
     ) -> NDArray[Any]:
-        """Predict the rows of a NumPy array, a pandas frame or a SciPy sparse matrix.
+        """Predict the rows of a NumPy array, a SciPy matrix, or a pandas, Polars or Arrow table.
 
-        A frame's columns match by name and its categories by value.
+        A table's columns match by name and its categories by value. With `strict`, a category or
+        a missing value that training never saw is an error.
 
         "value" has the shape (n,): the quantity or, of two classes, the probability of the
         second. For more classes it is (n, K). "margin" is the raw scores, in the same shape.
@@ -76,13 +82,13 @@ class Model:
         `offset` is added to the margin: one column, or one for each output. A model that was
         trained with one needs one. `rounds` is a number of first rounds, or a range of them.
         """
-        usual = offset is None and rounds is None and n_jobs is None
-        options = None if usual else _options(offset, rounds, n_jobs)
+        usual = offset is None and rounds is None and n_jobs is None and not strict
+        options = None if usual else _options(offset, rounds, n_jobs, strict)
         if type(X) is np.ndarray:
             values = self._native.predict_rows(X, output, options)
             if values is not None:
                 return values
-        return self._native.predict(self._table(X), output, options or ([], None, 0))
+        return self._native.predict(self._table(X), output, options or ([], None, 0, False))
 
     def shap(
         self, X: Any, *, offset: Any = None, rounds: Rounds = None, n_jobs: int | None = None
@@ -123,14 +129,7 @@ class Model:
 
         `metric` is a name that `eval_metric` takes, and by default the model's own.
         """
-        data = _data.dataset(
-            self._checked(X),
-            y,
-            names=self.feature_names,
-            weights=sample_weight,
-            offset=offset,
-            groups=qid,
-        )
+        data = _data.dataset(self._table(X), y, sample_weight, offset, qid)
         repeats, seed = _count(n_repeats, "n_repeats"), _count(random_state, "random_state")
         name, mean, std = _native.permutation_importance(
             self._native, data, metric, repeats, seed, n_jobs or 0
@@ -171,9 +170,7 @@ class Model:
         return PartialDependence(values.reshape([*map(len, shown), *self._output_axis()]), shown)
 
     def importance(
-        self,
-        kind: Literal["gain", "total_gain", "count", "weight", "cover", "total_cover"] = "gain",
-    ) -> NDArray[np.float64]:
+self, kind: ImportanceKind = "gain") -> NDArray[np.float64]:
         """Each column's importance, in the order of training.
 
         "count" (or "weight") is the number of splits on it. "gain" and "cover" are the means
@@ -227,51 +224,27 @@ class Model:
         return names.index(column)
 
     def _table(self, X: Any) -> _data.Table:
-        return _data.table(self._checked(X), self.feature_names)
-
-    def _checked(self, X: Any) -> Any:
-        """X with the model's spelling of its names, unless texts would get arbitrary codes."""
-        found, names = _data.column_names(X), self.feature_names
-        if found and names and not self.params and (absent := set(names).difference(found)):
-            # LightGBM's files have underscores for the spaces in a name.
-            found = [stored if (stored := n.replace(" ", "_")) in absent else n for n in found]
-            X = X.set_axis(found, axis=1)
-        for at in self._native.coded:
-            if found and names:
-                cells = X.iloc[:, [name == names[at] for name in found]]
-            else:
-                cells = X.iloc[:, at : at + 1] if found else np.atleast_2d(X)[:, at : at + 1]
-            if found and all(
-                dtype.name == "category" or dtype.kind != "O" for dtype in cells.dtypes
-            ):
-                continue
-            cells = np.asarray(cells)
-            if cells.dtype.kind in "OUST" and any(isinstance(x, str | bytes) for x in cells.flat):
-                raise TypeError(
-                    f"column `{names[at] if names else at}` has texts, but the model file has no "
-                    "names for its categories; give their codes, or the categorical of training"
-                )
-        return X
+        return _data.table(X, self._wanted)
 
     def _grid(
         self, table: _data.Table, column: int, points: int
-    ) -> tuple[_data.Column, NDArray[Any]]:
+    ) -> tuple[Column, NDArray[Any]]:
         """A column's own values, for the native code and for the caller."""
         numbers, meaning, texts = _native.grid(self._native, table, column, points)
+        if meaning is None:
+            return numbers, numbers
         if isinstance(meaning, list):
             return (numbers, meaning), np.array(texts)
-        times = (numbers * 1e6).round().astype("datetime64[us]") if meaning == "time" else None
-        return (numbers, meaning), numbers if times is None else times
+        return (numbers, meaning), (numbers * 1e6).round().astype("datetime64[us]")
 
     def __getstate__(self) -> bytes:
         return self._native.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
-        self._native = _native.Model.from_bytes(state)
+        Model.__init__(self, _native.Model.from_bytes(state))
 
     def __repr__(self) -> str:
-        objective = self.params.get("objective")
-        return f"<gbt.Model: {objective}, {self.n_rounds} rounds, {self.n_features} columns>"
+        return f"<gbt.Model: {self._native.loss}, {self.n_rounds} rounds, {self.n_features} columns>"
 
 
 def load(path: Path) -> Model:

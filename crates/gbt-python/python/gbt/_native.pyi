@@ -1,23 +1,41 @@
-from collections.abc import Callable
 from os import PathLike
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbt._custom import Adapter, Metric
-from gbt._data import Column, Dataset, Table
+from gbt._columns import Column, Meaning
+from gbt._data import Dataset, Table
+from gbt._training import Job
 
 _Path: TypeAlias = str | PathLike[str]
-_Options: TypeAlias = tuple[list[Column], tuple[int, int] | None, int]
+Options: TypeAlias = tuple[list[Column], tuple[int, int] | None, int, bool]
+Curves: TypeAlias = tuple[list[tuple[str, str, list[float]]], int]
 
-class Job(TypedDict):
-    settings: list[tuple[str, Any]]
-    loss: Adapter | None
-    metrics: list[str | Metric]
-    init_model: Model | None
-    on_round: Callable[[int, list[tuple[str, str, float]]], bool] | None
-    folds: int | None
+class Columns(TypedDict):
+    target: list[str]
+    weight: str | None
+    offset: list[str]
+    group: str | None
+    time: str | None
+    ignore: list[str]
+
+class Axis(TypedDict):
+    label: str
+    scale: Literal["numbers", "counts", "times", "names"]
+    names: list[str]
+
+class Series(TypedDict):
+    name: str
+    mark: Literal["line", "guide", "dots", "bars", "shaded"]
+    points: list[list[float]]
+    shades: list[float]
+
+class Chart(TypedDict):
+    title: str
+    x: Axis
+    y: Axis
+    series: list[Series]
 
 class Trained(TypedDict):
     models: list[Model]
@@ -25,15 +43,21 @@ class Trained(TypedDict):
     scores: list[tuple[str, float, float, list[float]]]
     test_rows: list[list[int]]
     diagnostics: dict[str, Any] | None
+    first_round: int
     notes: list[str]
 
 version: str
+
+class ArrowColumn:
+    def __init__(self, source: Any, name: str) -> None: ...
+    def __len__(self) -> int: ...
 
 class Model:
     classes: list[Any] | None
     names: list[str] | None
     width: int
-    coded: list[int]
+    loss: str
+    has_chances: bool
     outputs: int
     rounds: int
     params: dict[str, Any]
@@ -43,30 +67,42 @@ class Model:
     def from_bytes(bytes: bytes) -> Model: ...
     def save(self, path: _Path, format: str, float32_input: bool) -> None: ...
     def to_bytes(self) -> bytes: ...
-    def predict(self, features: Table, output: str, options: _Options) -> NDArray[Any]: ...
+    def predict(self, features: Table, output: str, options: Options) -> NDArray[Any]: ...
     def predict_rows(
-        self, array: NDArray[Any], output: str, options: _Options | None, /
+        self, array: NDArray[Any], output: str, options: Options | None, /
     ) -> NDArray[Any] | None: ...
     def importance(self, kind: str) -> NDArray[np.float64]: ...
+    def describe(self, index: int) -> list[tuple[list[str], int | None]]: ...
 
+def arrow_columns(source: Any) -> tuple[list[ArrowColumn], list[str]]: ...
+def factorize(objects: NDArray[np.object_]) -> tuple[NDArray[np.int32], list[Any]]: ...
 def shap(
-    model: Model, features: Table, options: _Options, interactions: bool
+    model: Model, features: Table, options: Options, interactions: bool
 ) -> NDArray[np.float64]: ...
 def grid(
     model: Model, features: Table, column: int, points: int
-) -> tuple[NDArray[Any], str | list[str] | None, list[str]]: ...
+) -> tuple[NDArray[Any], Meaning | None, list[str]]: ...
 def partial_dependence(
     model: Model,
     features: Table,
     columns: list[int],
     grids: list[Column],
     output: str,
-    options: _Options,
+    options: Options,
 ) -> NDArray[np.float64]: ...
 def permutation_importance(
     model: Model, data: Dataset, metric: str | None, repeats: int, seed: int, n_jobs: int
 ) -> tuple[str, list[float], list[float]]: ...
 def check_names(names: list[str]) -> None: ...
-def evaluate(model: Model, data: Dataset, metrics: list[str]) -> list[tuple[str, float]]: ...
+def evaluate(model: Model, data: Dataset, metrics: list[str], n_jobs: int) -> list[tuple[str, float]]: ...
 def train(job: Job, data: Dataset, task: str, valid: list[Dataset]) -> Trained: ...
-def train_files(job: Job, path: _Path, columns: dict[str, Any], valid: list[_Path]) -> Trained: ...
+def train_files(job: Job, path: _Path, columns: Columns, valid: list[_Path]) -> Trained: ...
+def report(
+    model: Model, rows: Any, file: Columns | None, page: tuple[str, Curves], scoring: tuple[list[str], int], /
+) -> tuple[str, list[tuple[str, float]]]: ...
+def write_text(path: _Path, text: str) -> None: ...
+def learning_curves(model: Model, data: Dataset, metrics: list[str]) -> list[Chart]: ...
+def recorded_curves(curves: Curves, kept: int) -> list[Chart]: ...
+def importance_chart(model: Model, kind: str, most: int) -> Chart: ...
+def shap_chart(model: Model, features: Table, options: Options, output: int | None, most: int) -> Chart: ...
+def dependence_chart(model: Model, features: Table, options: Options, column: int) -> Chart: ...

@@ -1,14 +1,16 @@
-"""What training from memory and from files share."""
+"""What training from memory, from files and from batches share."""
 
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, TypeVar
 
-from gbt import _native
+import numpy as np
+
+from gbt import _native, _xgboost
 from gbt._custom import Adapter, Loss, Metric
-from gbt._model import Model, Path, load
+from gbt._model import Model, load
+from gbt._progress import Latest, progress
 
 T = TypeVar("T")
 
@@ -17,41 +19,57 @@ Callback: TypeAlias = Callable[[int, dict[str, dict[str, float]]], bool | None]
 Names: TypeAlias = str | Sequence[str]
 
 
-def job(
-    params: dict[str, Any],
-    init_model: Any,
-    verbose: bool | int,
-    callbacks: Sequence[Callback],
-    *,
-    folds: int | None = None,
-    is_classifier: bool = False,
-) -> "_native.Job":
-    params, loss, metrics = dict(params), None, []
-    if callable(objective := params.get("objective")) or isinstance(objective, Loss):
-        loss = Adapter(params.pop("objective"), is_classifier)
-    wanted = params.get("eval_metric")
-    wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
-    if any(callable(each) or isinstance(each, Metric) for each in wanted):
-        metrics = [Metric(each) if callable(each) else each for each in wanted]
-        names = [getattr(each, "name", each) for each in metrics]
-        if len(set(names)) < len(names):
-            raise ValueError(f"the metrics {names} share a name; use gbt.Metric(function, name)")
-        del params["eval_metric"]
-    return {
-        "settings": [(name, _text(value)) for name, value in params.items() if value is not None],
-        "loss": loss,
-        "metrics": metrics,
-        "init_model": None if init_model is None else initial(init_model)._native,
-        "on_round": on_round(verbose, callbacks),
-        "folds": folds,
-    }
+class Job:
+    """What to train, whatever the data comes from. Leaving it as a context ends its progress bar."""
+
+    def __init__(
+        self,
+        params: Mapping[str, Any],
+        init_model: Any,
+        verbose: bool | int,
+        callbacks: Sequence[Callback],
+        folds: int | None = None,
+        is_classifier: bool = False,
+    ) -> None:
+        params, self.loss, self.metrics = _xgboost.without_keywords(dict(params)), None, []
+        _native.check_names(list(params))
+        if callable(objective := params.get("objective")) or isinstance(objective, Loss):
+            self.loss = Adapter(params.pop("objective"), is_classifier)
+        wanted = params.get("eval_metric")
+        wanted = wanted if isinstance(wanted, list | tuple) else [wanted]
+        if any(callable(each) or isinstance(each, Metric) for each in wanted):
+            self.metrics = [Metric(each) if callable(each) else each for each in wanted]
+            names = [getattr(each, "name", each) for each in self.metrics]
+            if len(set(names)) < len(names):
+                raise ValueError(f"the metrics {names} share a name; use gbt.Metric(function, name)")
+            del params["eval_metric"]
+        if not all(map(callable, callbacks)):
+            raise TypeError("each of callbacks must be a function f(round, scores)")
+        self.settings = [(name, _text(x)) for name, x in params.items() if x is not None]
+        self.init_model = None if init_model is None else model_of(init_model)._native
+        self.folds, self._callbacks, self._progress = folds, callbacks, progress(verbose)
+        self.on_round = self._on_round if self._progress or callbacks else None
+
+    def _on_round(self, index: int, total: int, latest: Latest) -> bool:
+        if self._progress:
+            self._progress.update(index, total, latest)
+        return any([callback(index, nested(latest)) for callback in self._callbacks])
+
+    def __enter__(self) -> "Job":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._progress:
+            self._progress.close()
 
 
-def initial(model: Any) -> Model:
-    """The model that `init_model` stands for."""
-    model = load(model) if isinstance(model, str | PathLike) else getattr(model, "model_", model)
+def model_of(source: Any) -> Model:
+    """The model that a path or an estimator stands for."""
+    if isinstance(source, str | PathLike):
+        return load(source)
+    model = source._fitted() if hasattr(source, "_fitted") else source
     if not isinstance(model, Model):
-        raise TypeError("init_model must be a Model, a fitted estimator or a path")
+        raise TypeError(f"expected a gbt.Model, a fitted gbt estimator or a path, not {source!r}")
     return model
 
 
@@ -59,6 +77,8 @@ def _text(value: Any) -> Any:
     """A value as the texts that its parameter's own type then parses."""
     if isinstance(value, Mapping):
         return [f"{name}={each}" for name, each in value.items()]
+    if type(value).__module__.startswith("numpy.random"):
+        return str(np.frombuffer(value.bytes(4), "<u4")[0])
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
     return list(map(_text, value)) if is_list else str(value)
 
@@ -70,21 +90,13 @@ def nested(rows: Iterable[tuple[str, str, T]]) -> dict[str, dict[str, T]]:
     return sets
 
 
-def on_round(
-    verbose: bool | int, callbacks: Sequence[Callback]
-) -> Callable[[int, list[tuple[str, str, float]]], bool] | None:
-    def call(index: int, latest: list[tuple[str, str, float]]) -> bool:
-        if verbose and index % verbose == 0:
-            scores = (f"{name}-{metric}: {value:.5g}" for name, metric, value in latest)
-            print(f"[{index}]", *scores, sep="  ", file=sys.stderr)
-        return any([callback(index, nested(latest)) for callback in callbacks])
-
-    return call if verbose or callbacks else None
-
-
 def warn(notes: list[str]) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=3)
+
+
+def listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 def columns(
@@ -94,39 +106,12 @@ def columns(
     group: str | None = None,
     time: str | None = None,
     ignore: Names = (),
-) -> dict[str, Any]:
-    def listed(names: Names | None) -> list[str]:
-        return [names] if isinstance(names, str) else list(names or ())
-
-    several = {"target": listed(target), "offset": listed(offset), "ignore": listed(ignore)}
-    return several | {"weight": weight, "group": group, "time": time}
-
-
-def train(
-    path: Path,
-    *,
-    target: Names | None = None,
-    valid: Path | Sequence[Path] = (),
-    weight: str | None = None,
-    offset: Names | None = None,
-    group: str | None = None,
-    time: str | None = None,
-    ignore: Names = (),
-    init_model: Model | Path | None = None,
-    verbose: bool | int = False,
-    callbacks: Sequence[Callback] = (),
-    **params: Any,
-) -> Model:
-    """Train on a CSV, TSV, LIBSVM or Parquet file, or a folder of them, as `gbt train` does.
-
-    `target`, `weight`, `offset`, `group`, `time` and `ignore` name columns. `params` are those of
-    `gbt.Classifier`.
-    """
-    trained = _native.train_files(
-        job(params, init_model, verbose, callbacks),
-        path,
-        columns(target, weight, offset, group, time, ignore),
-        [valid] if isinstance(valid, str | PathLike) else list(valid),
-    )
-    warn(trained["notes"])
-    return Model(trained["models"][0])
+) -> "_native.Columns":
+    return {
+        "target": listed(target),
+        "weight": weight,
+        "offset": listed(offset),
+        "group": group,
+        "time": time,
+        "ignore": listed(ignore),
+    }

@@ -1,0 +1,93 @@
+//! How the predictions compare with the labels, for each kind of task.
+
+mod classes;
+mod quantities;
+mod ranking;
+mod survival;
+
+use gbt_model::Model;
+use gbt_objective::Targets;
+use rayon::prelude::*;
+
+use crate::subject::Predicted;
+use crate::task::Task;
+use crate::{Labels, Section};
+
+pub(crate) fn section(model: &Model, task: &Task, labels: &Labels<'_>, predicted: &Predicted) -> Section {
+    let targets = &labels.targets;
+    match task {
+        Task::Classes(names) => classes::of_classes(model, names, targets, predicted),
+        Task::Flags => classes::of_flags(model, targets, predicted),
+        Task::Quantities => quantities::of_means(model, targets, predicted),
+        Task::Quantiles(levels) => quantities::of_quantiles(model, levels, targets, predicted),
+        Task::Ranking => ranking::section(labels, predicted),
+        Task::Survival => survival::section(targets, predicted),
+    }
+}
+
+/// The rows that have one score.
+pub(crate) struct Step {
+    pub score: f64,
+    pub weight: f64,
+    /// The sum of their outcomes, each times its weight.
+    pub outcome: f64,
+}
+
+/// Rows from the highest score to the lowest, with ties together.
+pub(crate) struct Ranked {
+    pub steps: Vec<Step>,
+}
+
+impl Ranked {
+    /// `pair` gives a row's score and its outcome.
+    pub fn new(targets: &Targets<'_>, pair: impl Fn(usize) -> (f64, f64)) -> Self {
+        let step = |row: usize| {
+            let ((score, outcome), weight) = (pair(row), targets.weight(row));
+            Step { score: score + 0.0, weight, outcome: outcome * weight }
+        };
+        let mut steps: Vec<Step> = (0..targets.rows()).map(step).collect();
+        // A stable sort gives the sums one order on any number of threads.
+        steps.par_sort_by(|a, b| b.score.total_cmp(&a.score));
+        steps.dedup_by(|next, kept| {
+            let is_tie = next.score == kept.score;
+            if is_tie {
+                (kept.weight, kept.outcome) = (kept.weight + next.weight, kept.outcome + next.outcome);
+            }
+            is_tie
+        });
+        Self { steps }
+    }
+
+    /// The running totals of the weight and of the outcome, after each step.
+    fn totals(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.steps.iter().scan((0.0, 0.0), |sum, step| {
+            *sum = (sum.0 + step.weight, sum.1 + step.outcome);
+            Some(*sum)
+        })
+    }
+
+    /// The mean score and the mean outcome in each of at most `count` bins of about equal weight.
+    fn binned(&self, count: usize) -> Vec<[f64; 2]> {
+        let total: f64 = self.steps.iter().map(|step| step.weight).sum();
+        let mut bins = vec![[0.0; 3]; count];
+        for (step, (so_far, _)) in self.steps.iter().zip(self.totals()) {
+            let bin = ((so_far - step.weight / 2.0) / total * count as f64) as usize;
+            let terms = [step.weight, step.weight * step.score, step.outcome];
+            bins[bin.min(count - 1)].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+        let filled = bins.into_iter().rev().filter(|[weight, ..]| *weight > 0.0);
+        filled.map(|[weight, scores, outcomes]| [scores / weight, outcomes / weight]).collect()
+    }
+
+    /// The score that has this share of the weight above it.
+    fn score_below(&self, share: f64) -> f64 {
+        let wanted = share * self.steps.iter().map(|step| step.weight).sum::<f64>();
+        let at = self.totals().position(|(so_far, _)| so_far > wanted);
+        self.steps[at.unwrap_or(self.steps.len() - 1)].score
+    }
+}
+
+/// Enough bins to show a trend, but with enough rows in each that it is not noise.
+fn bins_for(rows: usize) -> usize {
+    (rows / 50).clamp(4, 20)
+}

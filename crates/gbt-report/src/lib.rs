@@ -1,0 +1,63 @@
+//! One self-contained HTML page on how a model does on some rows, and why.
+//!
+//! A [`Report`] is plain numbers and texts until [`Report::html`] draws it, so any other program can
+//! draw the same [`Chart`]s. Work runs on the current rayon pool. The `gbt` crate makes a report
+//! from a data set or a file.
+
+mod adaboost;
+mod baseline;
+mod chart;
+mod curves;
+mod dependence;
+mod fit;
+mod html;
+mod importance;
+mod overview;
+mod page;
+mod shap;
+mod subject;
+mod task;
+
+pub use chart::{Axis, Chart, Mark, Scale, Series};
+pub use curves::{Recorded, recorded_curves};
+pub use gbt_explain::Error;
+pub use importance::importance_chart;
+pub use page::{Cell, Report, Section, Sheet};
+pub use subject::{Labels, Subject};
+
+use crate::task::Task;
+
+impl Subject<'_> {
+    /// The whole report. `recorded` are the curves from training, if they are still known.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the rows do not fit the model.
+    pub fn report(
+        &self,
+        labels: &Labels<'_>,
+        title: &str,
+        recorded: &[Recorded],
+    ) -> Result<Report, Error> {
+        let (task, predicted) = (Task::of(self.model, labels), self.predict()?);
+        let scores = labels.measure(&predicted);
+        let constant = labels.measure(&baseline::predict(self, labels)?);
+        let (shap, by_shap) = shap::section(self)?;
+        let sections = [
+            Some(baseline::section(labels, &scores, &constant)),
+            Some(fit::section(self.model, &task, labels, &predicted)),
+            curves::section(self, labels, &constant, recorded)?,
+            adaboost::section(self, labels)?,
+            Some(importance::section(self.model)),
+            shap,
+            dependence::section(self, by_shap)?,
+            Some(overview::parameters(self.model)),
+        ];
+        Ok(Report {
+            title: title.into(),
+            facts: overview::facts(self, &task, labels),
+            metrics: labels.metrics.iter().map(|each| each.name().into()).zip(scores).collect(),
+            sections: sections.into_iter().flatten().filter(|part| !part.is_empty()).collect(),
+        })
+    }
+}
