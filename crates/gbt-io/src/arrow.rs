@@ -5,15 +5,17 @@ use std::fmt::Display;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, BooleanArray, PrimitiveArray, RecordBatch, new_empty_array};
+use arrow_array::{
+    AnyDictionaryArray, Array, ArrayRef, BooleanArray, PrimitiveArray, RecordBatch, new_empty_array,
+};
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::{DataType, Schema, TimeUnit};
 use gbt_table::{Column, ColumnType, Number, Table, Values};
 use rayon::prelude::*;
 
 use crate::cell::seconds;
-use crate::dictionary::{Dictionary, MISSING};
-use crate::{Columns, Error, chunked, in_order};
+use crate::dictionary::Dictionary;
+use crate::{Columns, Error, in_order, join};
 
 /// A table of the chosen columns of `batches`. Integer, float and boolean buffers are shared, not
 /// copied. The index that pandas stores as `__index_level_0__` is left out.
@@ -34,7 +36,7 @@ pub fn from_arrow(
             _ => Err(format!("is not {data_type} in every batch, as the schema says")),
         };
         let column_type = column_type(data_type)?;
-        Ok(concat(in_order(batches.par_iter().map(piece))?, column_type))
+        Ok(joined(data_type, in_order(batches.par_iter().map(piece))?, column_type))
     };
     let named = kept(&names, columns).into_par_iter().map(|position| {
         let column = names[position].clone();
@@ -44,6 +46,61 @@ pub fn from_arrow(
         }
     });
     Ok(Table::from_named_columns(in_order(named)?)?)
+}
+
+/// One column of these arrays end to end, made on the calling thread. A dictionary of numbers gives
+/// categories, as a pandas categorical does.
+///
+/// # Errors
+///
+/// Fails, with a predicate on the column, if the type is nested or an array has another.
+pub fn from_arrow_arrays(
+    data_type: &DataType,
+    arrays: &[ArrayRef],
+) -> Result<Column<'static>, String> {
+    let mut column_type = column_type(data_type)?;
+    let is_spelt = matches!(data_type, DataType::Dictionary(..))
+        && !matches!(column_type, ColumnType::Text(_) | ColumnType::Time);
+    let piece = |array: &ArrayRef| match array.as_any_dictionary_opt() {
+        _ if array.data_type() != data_type => Err(format!("is not {data_type} throughout")),
+        Some(array) if is_spelt => {
+            let levels = crate::write::spelt(array.values())?;
+            with_keys(array, &Column::from_texts(levels.iter().map(Option::as_deref)))
+        }
+        _ => convert(array),
+    };
+    if is_spelt {
+        column_type = ColumnType::Text([].into());
+    }
+    Ok(joined(data_type, arrays.iter().map(piece).collect::<Result<_, _>>()?, column_type))
+}
+
+fn joined(
+    data_type: &DataType,
+    pieces: Vec<Column<'static>>,
+    column_type: ColumnType,
+) -> Column<'static> {
+    let is_plain_text = matches!(column_type, ColumnType::Text(_))
+        && !matches!(data_type, DataType::Dictionary(..));
+    join::columns(pieces, column_type).with_arbitrary_order(is_plain_text)
+}
+
+/// The `levels` that a dictionary's keys pick.
+fn with_keys(
+    array: &dyn AnyDictionaryArray,
+    levels: &Column<'static>,
+) -> Result<Column<'static>, String> {
+    let column_type = levels.column_type().clone();
+    // Distinct texts with no null among them are numbered as the keys number them.
+    if matches!(&column_type, ColumnType::Text(texts) if texts.len() == levels.len()) {
+        return Ok(convert(array.keys())?.with_type(column_type));
+    }
+    let mut values = vec![f64::NAN; array.len()];
+    if !levels.is_empty() {
+        levels.values().gather(&array.normalized_keys(), &mut values);
+        blank_nulls(array, 0, &mut values);
+    }
+    Ok(Column::new(values).with_type(column_type))
 }
 
 pub(crate) fn names(schema: &Schema) -> Vec<String> {
@@ -69,22 +126,10 @@ fn unsupported(data_type: &DataType) -> String {
     format!("has the {kind} {data_type}, which is not a number, a time or text")
 }
 
-/// Joins converted arrays into a column of the given type. Pieces of a text column that are not
-/// text must be wholly missing.
-pub(crate) fn concat(pieces: Vec<Column<'static>>, column_type: ColumnType) -> Column<'static> {
-    if !matches!(column_type, ColumnType::Text(_)) {
-        return chunked::concat(pieces, column_type);
-    }
-    let mut texts = Dictionary::default();
-    for piece in &pieces {
-        let levels = match piece.column_type() {
-            ColumnType::Text(levels) => &levels[..],
-            _ => &[],
-        };
-        let codes = piece.to_vec().into_iter().map(|c| if c.is_nan() { MISSING } else { c as u32 });
-        texts.extend(levels.iter().map(|level| Some(level.into())), codes);
-    }
-    texts.into_column()
+/// Whether a column of this type shares the array's buffer.
+pub(crate) fn is_lent(data_type: &DataType) -> bool {
+    data_type.is_integer()
+        || matches!(data_type, DataType::Boolean | DataType::Float32 | DataType::Float64)
 }
 
 /// One array as a column, or why it cannot be one.
@@ -124,13 +169,7 @@ pub(crate) fn convert(array: &dyn Array) -> Result<Column<'static>, String> {
         FixedSizeBinary(_) => texts(array.as_fixed_size_binary(), bytes_as_text),
         Dictionary(..) => {
             let array = array.as_any_dictionary();
-            let levels = convert(array.values())?;
-            let mut values = vec![f64::NAN; array.len()];
-            if !levels.is_empty() {
-                levels.values().gather(&array.normalized_keys(), &mut values);
-                blank_nulls(array, 0, &mut values);
-            }
-            Column::new(values).with_type(levels.column_type().clone())
+            with_keys(array, &convert(array.values())?)?
         }
         other => return Err(unsupported(other)),
     })

@@ -23,7 +23,7 @@ mod permutation;
 pub mod report;
 
 #[cfg(feature = "io")]
-pub use files::{FileError, Files, Roles};
+pub use files::{FileError, Files, Roles, SheetOptions};
 pub use gbt_core::*;
 #[cfg(feature = "explain")]
 pub use gbt_explain::{self as explain, Explainer};

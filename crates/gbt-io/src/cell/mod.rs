@@ -3,7 +3,7 @@
 mod number;
 mod time;
 
-pub(crate) use number::{Clue, Mark, is_whole, number_type, short_integer, unit};
+pub(crate) use number::{Clue, Mark, is_whole, short_integer, unit};
 pub(crate) use time::{Date, clock, seconds};
 
 /// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.
@@ -20,6 +20,10 @@ pub(crate) fn is_placeholder(cell: &str) -> bool {
         ".", "-", "--", "–", "—",
     ];
     cell.len() <= 4 && PLACEHOLDERS.iter().any(|placeholder| placeholder.eq_ignore_ascii_case(cell))
+}
+
+pub(crate) fn is_digits(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub(crate) fn boolean(cell: &str) -> Option<f64> {
