@@ -12,6 +12,7 @@ mod interrupt;
 mod options;
 mod output;
 mod progress;
+mod report;
 mod summary;
 mod train;
 mod trees;
@@ -50,6 +51,8 @@ enum Command {
     Eval(eval::Eval),
     /// Write each column's contribution to each row's margin (SHAP values)
     Explain(apply::Apply),
+    /// Write an HTML page on how a model does on labelled data, and why
+    Report(report::Report),
     /// Describe a model: its columns, their importance and its parameters, or its trees
     Inspect(inspect::Inspect),
     /// Write a model for gbt, XGBoost, LightGBM or ONNX
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Predict(arguments) => arguments.run(Files::prediction_sheet, json, &mut out),
         Command::Eval(eval) => eval.run(json, &mut out),
         Command::Explain(arguments) => arguments.run(Files::contribution_sheet, json, &mut out),
+        Command::Report(report) => report.run(json, &mut out),
         Command::Convert(convert) => convert.run(),
         Command::Completions { shell } => {
             // The generator panics where it cannot write.

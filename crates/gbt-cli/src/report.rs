@@ -49,10 +49,11 @@ impl Report {
             [&self.model, &self.data].map(|path| path.file_name().unwrap_or_default().display());
         let title = self.title.unwrap_or_else(|| format!("{model_name} on {data_name}"));
         let reporter = Reporter::new(&model, &params).title(&title);
-        let report = reporter.on_files(&self.options.files(), &self.data).map_err(|error| match error {
-            ReportError::File(error) => error.into(),
-            other => Failure::Other(other.to_string()),
-        })?;
+        let report =
+            reporter.on_files(&self.options.files(), &self.data).map_err(|error| match error {
+                ReportError::File(error) => error.into(),
+                other => Failure::Other(other.to_string()),
+            })?;
         write_to(Some(&self.output), out, |page| page.write_all(report.html().as_bytes()))?;
 
         let output = self.output.display().to_string();

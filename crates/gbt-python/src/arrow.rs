@@ -42,13 +42,17 @@ impl ArrowColumn {
     fn converted(&self) -> &Result<Column<'static>, String> {
         self.converted.get_or_init(|| match self.data_type {
             // Polars exports a column of Python objects so, and their addresses mean nothing.
-            DataType::FixedSizeBinary(8) => Err("has Python objects or 8-byte values; cast it to texts or numbers".into()),
+            DataType::FixedSizeBinary(8) => {
+                Err("has Python objects or 8-byte values; cast it to texts or numbers".into())
+            }
             _ => gbt::io::from_arrow_arrays(&self.data_type, &self.arrays),
         })
     }
 
     pub fn column(&self) -> PyResult<Column<'static>> {
-        self.converted().clone().map_err(|problem| PyTypeError::new_err(format!("{} {problem}", self.name)))
+        self.converted()
+            .clone()
+            .map_err(|problem| PyTypeError::new_err(format!("{} {problem}", self.name)))
     }
 
     /// Converts large columns together, without the GIL.
@@ -57,7 +61,8 @@ impl ArrowColumn {
         if copied.map(|column| column.__len__()).sum::<usize>() < PARALLEL_CELLS {
             return Ok(());
         }
-        let convert = || columns.par_iter().with_max_len(1).for_each(|column| _ = column.converted());
+        let convert =
+            || columns.par_iter().with_max_len(1).for_each(|column| _ = column.converted());
         py.detach(|| gbt_kernel::with_threads(threads, convert)).map_err(raise)
     }
 }

@@ -49,7 +49,10 @@ impl Drop for Finish {
 }
 
 /// Does `work` without the GIL.
-pub fn supervise<T: Send>(py: Python<'_>, work: impl FnOnce(&Caller) -> PyResult<T> + Send) -> PyResult<T> {
+pub fn supervise<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(&Caller) -> PyResult<T> + Send,
+) -> PyResult<T> {
     py.detach(|| {
         let (errands, inbox) = mpsc::channel();
         let has_failed = Arc::new(AtomicBool::new(false));

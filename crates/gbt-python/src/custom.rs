@@ -33,7 +33,8 @@ impl Shared {
     ) -> Option<T> {
         let (object, labels, width) = (self.0.clone(), targets.labels.to_vec(), targets.width);
         let (weights, numbers) = (targets.weights.map(<[_]>::to_vec), numbers.to_vec());
-        let queries: Option<Vec<isize>> = targets.query_ids.map(|ids| ids.iter().map(|&id| id as isize).collect());
+        let queries: Option<Vec<isize>> =
+            targets.query_ids.map(|ids| ids.iter().map(|&id| id as isize).collect());
         caller.ask(move |py| {
             let targets = (
                 labels.into_pyarray(py),
@@ -67,7 +68,12 @@ impl PyLoss {
     pub fn new(adapter: &Shared, labels: LabelShape, caller: &Caller) -> Self {
         let (object, shape) = (adapter.0.clone(), (labels.classes, labels.width));
         let about = caller.ask(move |py| object.call_method1(py, "fit_to", shape)?.extract(py));
-        Self { adapter: adapter.clone(), about: about.unwrap_or_default(), labels, caller: caller.clone() }
+        Self {
+            adapter: adapter.clone(),
+            about: about.unwrap_or_default(),
+            labels,
+            caller: caller.clone(),
+        }
     }
 }
 

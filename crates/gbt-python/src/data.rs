@@ -4,7 +4,7 @@ use gbt::table::ColumnType;
 use gbt::{Column, Dataset, Names, SparseRows, Table};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyList, PyString, PyTuple};
 
 use crate::arrow::ArrowColumn;
 use crate::error::raise;
@@ -17,6 +17,8 @@ pub enum PyColumn<'py> {
     Masked(Array<'py>, Array<'py>),
     /// With what the numbers stand for.
     Typed(Array<'py>, ColumnType),
+    /// With the texts that they are positions in, whose order is only that of first appearance.
+    Texts(Array<'py>, ColumnType),
     Arrow(Bound<'py, ArrowColumn>),
 }
 
@@ -32,10 +34,12 @@ impl<'py> FromPyObject<'_, 'py> for PyColumn<'py> {
             return object.extract().map(Self::Plain);
         }
         let (values, more): (Array<'py>, Bound<'py, PyAny>) = object.extract()?;
-        if more.is_instance_of::<PyList>() {
-            return Ok(Self::Typed(values, ColumnType::Text(more.extract::<Vec<String>>()?.into())));
+        if more.is_instance_of::<PyList>() || more.is_instance_of::<PyTuple>() {
+            let levels = ColumnType::Text(more.extract::<Vec<String>>()?.into());
+            let form = if more.is_instance_of::<PyList>() { Self::Texts } else { Self::Typed };
+            return Ok(form(values, levels));
         }
-        Ok(match more.cast::<pyo3::types::PyString>().map(|name| name.to_str()) {
+        Ok(match more.cast::<PyString>().map(|name| name.to_str()) {
             Ok(Ok("time")) => Self::Typed(values, ColumnType::Time),
             Ok(Ok("boolean")) => Self::Typed(values, ColumnType::Boolean),
             Ok(Ok("integer")) => Self::Typed(values, ColumnType::Integer),
@@ -50,6 +54,9 @@ impl PyColumn<'_> {
             Self::Plain(values) => values.column(None),
             Self::Masked(values, mask) => values.column(Some(mask)),
             Self::Typed(values, meaning) => Ok(values.column(None)?.with_type(meaning.clone())),
+            Self::Texts(values, levels) => {
+                Ok(values.column(None)?.with_type(levels.clone()).with_arbitrary_order(true))
+            }
             Self::Arrow(column) => column.get().column(),
         }
     }
@@ -76,8 +83,12 @@ impl<'py> FromPyObject<'_, 'py> for PyTable<'py> {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         match object.cast::<PyTuple>().map(|parts| parts.len()) {
             Err(_) => object.extract().map(Self::Matrix),
-            Ok(2) => object.extract().map(|(columns, names)| Self::Columns(object.py(), columns, names)),
-            Ok(_) => object.extract().map(|(width, starts, columns, values)| Self::Sparse(width, starts, columns, values)),
+            Ok(2) => {
+                object.extract().map(|(columns, names)| Self::Columns(object.py(), columns, names))
+            }
+            Ok(_) => object.extract().map(|(width, starts, columns, values)| {
+                Self::Sparse(width, starts, columns, values)
+            }),
         }
     }
 }
@@ -120,7 +131,8 @@ impl PyDataset<'_> {
     pub fn dataset(&self, threads: Option<usize>) -> PyResult<Dataset<'_>> {
         let mut names = Names::default();
         names.targets.clone_from(&self.label_names);
-        let data = Dataset::with_label_columns(self.table.table(threads)?, all(&self.labels)?).with_names(names);
+        let data = Dataset::with_label_columns(self.table.table(threads)?, all(&self.labels)?)
+            .with_names(names);
         let data = all(self.weights.as_slice())?.into_iter().fold(data, Dataset::with_weights);
         let data = all(&self.offsets)?.into_iter().fold(data, Dataset::with_offset);
         let data = all(self.groups.as_slice())?.into_iter().fold(data, Dataset::with_groups);

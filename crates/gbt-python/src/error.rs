@@ -8,8 +8,15 @@ use pyo3::prelude::*;
 
 pub fn raise(error: impl Error + 'static) -> PyErr {
     let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    let mut message = error.to_string();
+    if ["--format", "--delimiter", "--decimal", "--date-order", "--encoding", "--empty-rows"]
+        .iter()
+        .any(|flag| message.contains(flag))
+    {
+        message += " (in Python, as a keyword of gbt.File(path, ...))";
+    }
     match chain.filter_map(|error| error.downcast_ref::<io::Error>()).next() {
-        Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-        None => PyValueError::new_err(error.to_string()),
+        Some(cause) => io::Error::new(cause.kind(), message).into(),
+        None => PyValueError::new_err(message),
     }
 }

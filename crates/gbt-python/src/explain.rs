@@ -1,8 +1,8 @@
 //! What `Model` explains.
 
+use gbt::Explainer;
 use gbt::explain::Permutation;
 use gbt::table::ColumnType;
-use gbt::Explainer;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -80,7 +80,8 @@ pub fn permutation_importance(
     seed: u64,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<f64>, Vec<f64>)> {
-    let (py, model, params) = (model.py(), &model.get().0, scoring(Vec::from_iter(metric), n_jobs)?);
+    let (py, model, params) =
+        (model.py(), &model.get().0, scoring(Vec::from_iter(metric), n_jobs)?);
     let data = data.dataset(params.threads())?;
     let measure =
         || gbt::permutation_importance(model, &data, &params, Permutation { repeats, seed });

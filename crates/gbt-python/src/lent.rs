@@ -5,7 +5,9 @@ use arrow_array::ffi_stream::ArrayStreamReader;
 use gbt::table::{ColumnType, Number, Values};
 use gbt::{Column, Table};
 use numpy::ndarray::{ArrayView1, ArrayView2, ArrayViewD, Axis, Zip, s};
-use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{
+    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -57,7 +59,10 @@ impl<T: Number> Values for View<'_, T> {
     }
 }
 
-fn column<'a, T: Number>(values: ArrayView1<'a, T>, mask: Option<ArrayView1<'a, bool>>) -> Column<'a> {
+fn column<'a, T: Number>(
+    values: ArrayView1<'a, T>,
+    mask: Option<ArrayView1<'a, bool>>,
+) -> Column<'a> {
     match (values.to_slice(), mask) {
         (Some(values), None) => Column::new(values),
         _ => Column::new(View(values, mask)),
@@ -72,7 +77,9 @@ fn table<'a, T: Element + Number>(array: &'a Bound<'_, PyArrayDyn<T>>) -> PyResu
     let matrix: ArrayView2<'a, T> = view(array).into_dimensionality().map_err(raise)?;
     match (matrix.to_slice(), matrix.ncols()) {
         (Some(cells), width @ 1..) => Table::from_rows(cells, width),
-        (_, width) => Table::from_columns((0..width).map(|at| column(matrix.index_axis_move(Axis(1), at), None))),
+        (_, width) => Table::from_columns(
+            (0..width).map(|at| column(matrix.index_axis_move(Axis(1), at), None)),
+        ),
     }
     .map_err(raise)
 }

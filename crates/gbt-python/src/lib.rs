@@ -8,6 +8,7 @@ mod data;
 mod diagnostics;
 mod error;
 mod explain;
+mod files;
 mod lent;
 mod model;
 mod objects;

@@ -1,15 +1,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use gbt::model::Coverage;
 use gbt::table::{Classes, Number};
-use gbt::{Link, Output, Params, Predict, Value};
+use gbt::{Link, Output, Params, Predict, Table, Value};
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::caller::supervise;
 use crate::data::{PyColumn, PyTable, all};
 use crate::error::raise;
+use crate::files::{File, Roles};
 
 /// The offsets, the first round and the one after the last, `n_jobs`, and `strict`.
 #[derive(FromPyObject)]
@@ -79,7 +82,25 @@ impl Model {
         let options = options.predict(output)?;
         let table = features.table(options.threads)?;
         let values = py.detach(|| self.0.predict_with(&table, &options)).map_err(raise)?;
+        self.warn_if_recoded(py, &table)?;
         self.shaped(py, values, table.rows(), &options)
+    }
+
+    fn predict_file<'py>(
+        &self,
+        py: Python<'py>,
+        file: File,
+        output: &str,
+        options: Options<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (mut files, options) = (file.reader(Roles::default())?, options.predict(output)?);
+        files.strict = options.strict.then_some(true);
+        let width = self.0.width(&options).map_err(raise)?.max(1);
+        let values = supervise(py, |_| {
+            files.predict_with(&self.0, file.path, options.clone()).map_err(raise)
+        })?;
+        let rows = values.len() / width;
+        self.shaped(py, values, rows, &options)
     }
 
     /// `predict` without the cost of a table, or `None` unless `array` is a row-major matrix of floats.
@@ -107,7 +128,8 @@ impl Model {
     /// Each node's two lines of text, and its left child unless it is a leaf.
     fn describe(&self, index: usize) -> PyResult<Vec<([String; 2], Option<usize>)>> {
         let (trees, schema) = (self.0.trees(), &self.0.header().schema);
-        let absent = || PyValueError::new_err(format!("there is no tree {index} among {}", trees.len()));
+        let absent =
+            || PyValueError::new_err(format!("there is no tree {index} among {}", trees.len()));
         let tree = trees.get(index).ok_or_else(absent)?;
         let lefts = tree.nodes.iter().map(|node| node.branch.as_ref().map(|branch| branch.left));
         Ok(lefts.enumerate().map(|(at, left)| (tree.describe(schema, at), left)).collect())
@@ -163,6 +185,19 @@ impl Model {
 }
 
 impl Model {
+    /// Warns of a column whose categories seem to be the model's, written another way.
+    fn warn_if_recoded(&self, py: Python<'_>, table: &Table<'_>) -> PyResult<()> {
+        if table.rows() == 1 {
+            return Ok(());
+        }
+        let mut coverage = Coverage::new(&self.0);
+        coverage.add(table).map_err(raise)?;
+        coverage.unmatched().filter(|column| column.looks_recoded()).try_for_each(|column| {
+            let message = format!("{column}, so all count as missing; write them as in training");
+            py.import("warnings")?.call_method1("warn", (message, py.None(), 2)).map(drop)
+        })
+    }
+
     fn predict_matrix<'py, T: Element + Number>(
         &self,
         matrix: &Bound<'py, PyArray2<T>>,

@@ -16,7 +16,9 @@ pub fn factorize<'py>(
             return Ok(-1);
         }
         let next = known.len() as i32;
-        known.get_item(object)?.map_or_else(|| known.set_item(object, next).map(|()| next), |code| code.extract())
+        known
+            .get_item(object)?
+            .map_or_else(|| known.set_item(object, next).map(|()| next), |code| code.extract())
     };
     // A column of texts is mostly the same few objects over again, so their addresses are tried first.
     let mut recent = vec![(std::ptr::null_mut(), 0); objects.len().next_power_of_two().min(4096)];

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
 use gbt::Params;
+use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
 use pyo3::prelude::*;
 
 use crate::caller::supervise;
 use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
+use crate::files::{File, Roles};
 use crate::model::{Model, Options, scoring};
-use crate::train::Columns;
 
 #[derive(IntoPyObject)]
 pub struct PyChart {
@@ -67,24 +67,29 @@ pub struct Curves(Vec<(String, String, Vec<f64>)>, usize);
 impl Curves {
     fn recorded(self) -> Vec<Recorded> {
         let curves = self.0.into_iter();
-        curves.map(|(set, metric, values)| Recorded { set, metric, first_round: self.1, values }).collect()
+        curves
+            .map(|(set, metric, values)| Recorded { set, metric, first_round: self.1, values })
+            .collect()
     }
 }
 
-/// The page, and the metrics. `rows` is a data set or, with the columns of a `file`, its path.
+/// The page, and the metrics. `rows` is a data set or, with `roles`, a file.
 #[pyfunction]
 pub fn report(
     model: &Bound<'_, Model>,
     rows: &Bound<'_, PyAny>,
-    file: Option<Columns>,
-    (title, curves): (String, Curves),
-    (metrics, n_jobs): (Vec<String>, i64),
+    roles: Option<Roles>,
+    title: &str,
+    curves: Curves,
+    metrics: Vec<String>,
+    n_jobs: i64,
 ) -> PyResult<(String, Vec<(String, f64)>)> {
     let (py, params, curves) = (model.py(), scoring(metrics, n_jobs)?, curves.recorded());
-    let reporter = Reporter::new(&model.get().0, &params).title(&title).recorded(&curves);
-    let report = if let Some(columns) = file {
-        let path: PathBuf = rows.extract()?;
-        supervise(py, |_| reporter.on_files(&columns.files(), path).map_err(raise))
+    let reporter = Reporter::new(&model.get().0, &params).title(title).recorded(&curves);
+    let report = if let Some(roles) = roles {
+        let file: File = rows.extract()?;
+        let files = file.reader(roles)?;
+        supervise(py, |_| reporter.on_files(&files, file.path).map_err(raise))
     } else {
         let data: PyDataset<'_> = rows.extract()?;
         let data = data.dataset(params.threads())?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use gbt::params::Spec;
-use gbt::{CrossValidation, Curve, Files, Params, Round, Task, Trainer, Training, Value};
+use gbt::{CrossValidation, Curve, Params, Round, Task, Trainer, Training, Value};
 use pyo3::prelude::*;
 
 use crate::caller::{Caller, supervise};
@@ -11,6 +11,7 @@ use crate::custom::{Custom, PyLoss, PyMetric, Shared};
 use crate::data::PyDataset;
 use crate::diagnostics::PyDiagnostics;
 use crate::error::raise;
+use crate::files::{File, Roles};
 use crate::model::{Model, scoring};
 
 /// A parameter's value as text, which the parameter's own type then parses.
@@ -90,7 +91,15 @@ impl From<CrossValidation> for Trained {
         let CrossValidation { folds, test_rows, means, notes, .. } = result;
         let first_round = folds.first().map_or(0, |fold| fold.first_round);
         let models = folds.into_iter().map(|fold| Model(fold.model)).collect();
-        Self { models, curves: plain(means), scores, test_rows, diagnostics: None, first_round, notes }
+        Self {
+            models,
+            curves: plain(means),
+            scores,
+            test_rows,
+            diagnostics: None,
+            first_round,
+            notes,
+        }
     }
 }
 
@@ -114,7 +123,8 @@ pub fn train(
         "regressor" => Task::Regression,
         _ => Task::Auto,
     });
-    let valid = valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
+    let valid =
+        valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
     supervise(py, |caller| {
         let mut trainer = job.trainer(&params, caller);
         for (index, set) in valid.into_iter().enumerate() {
@@ -140,41 +150,20 @@ pub fn evaluate(
     py.detach(|| gbt::evaluate(&model.0, &data, &params)).map_err(raise)
 }
 
-/// The names of a file's columns that are not features.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Columns {
-    target: Vec<String>,
-    weight: Option<String>,
-    offset: Vec<String>,
-    group: Option<String>,
-    time: Option<String>,
-    ignore: Vec<String>,
-}
-
-impl Columns {
-    pub fn files(self) -> Files {
-        let mut files = Files::new();
-        (files.roles.targets, files.roles.weight, files.ignore) = (self.target, self.weight, self.ignore);
-        (files.roles.offsets, files.roles.group, files.roles.time) = (self.offset, self.group, self.time);
-        files
-    }
-}
-
 #[pyfunction]
 pub fn train_files(
     py: Python<'_>,
     job: Job,
-    path: PathBuf,
-    columns: Columns,
+    file: File,
+    roles: Roles,
     valid: Vec<PathBuf>,
 ) -> PyResult<Trained> {
-    let (params, files) = (job.params()?, columns.files());
+    let (params, files) = (job.params()?, file.reader(roles)?);
     supervise(py, |caller| {
         let trainer = job.trainer(&params, caller);
         match job.folds {
-            Some(folds) => files.cross_validate(trainer, path, folds).map(Trained::from),
-            None => files.train(trainer, path, &valid).map(Trained::from),
+            Some(folds) => files.cross_validate(trainer, file.path, folds).map(Trained::from),
+            None => files.train(trainer, file.path, &valid).map(Trained::from),
         }
         .map_err(raise)
     })
@@ -214,7 +203,8 @@ impl Job {
 
 /// Whether the callback asks to stop.
 fn tell(caller: &Caller, callback: &Shared, round: &Round<'_>) -> Option<bool> {
-    let latest = |curve: &Curve| (curve.set.clone(), curve.metric.clone(), curve.values[round.index]);
+    let latest =
+        |curve: &Curve| (curve.set.clone(), curve.metric.clone(), curve.values[round.index]);
     let arguments = (round.index, round.total, round.curves.iter().map(latest).collect::<Vec<_>>());
     let callback = callback.0.clone();
     caller.ask(move |py| callback.call1(py, arguments)?.is_truthy(py))

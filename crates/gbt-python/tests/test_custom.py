@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special
 from sklearn import metrics
@@ -104,3 +105,29 @@ def test_early_stopping_follows_a_metric_in_its_own_direction(sample):
     assert ours["roc_auc_score"] == pytest.approx(theirs["auc"])
     assert fits[0].best_iteration == fits[1].best_iteration > 0
     assert list(theirs) == ["own", "auc"]
+
+
+def test_a_loss_and_a_metric_can_see_the_queries(sample):
+    x, y = sample
+    qid = np.arange(2000) % 100
+    # The level of each query drowns the signal, unless a loss compares rows only within one.
+    y = y + 100 * np.random.default_rng(0).normal(size=100)[qid]
+
+    def centred(values, qid):
+        assert (np.diff(qid) >= 0).all() and set(np.unique(qid, return_counts=True)[1]) == {20}
+        return values - pd.Series(values).groupby(qid).transform("mean").to_numpy()
+
+    def spread(y, predicted, qid):
+        return centred(predicted - y, qid).std()
+
+    model = gbt.Ranker(
+        objective=lambda y, margin, qid: (centred(margin - y, qid), 1),
+        eval_metric=spread,
+        n_estimators=50,
+    )
+    model.fit(x, y, qid=qid, eval_set=[(x, y)], eval_qid=[qid])
+    order = np.argsort(qid)
+    assert model.best_score == pytest.approx(spread(y[order], model.predict(x)[order], qid[order]))
+    assert model.best_score < 0.3
+    with pytest.raises(ValueError, match="needs each row's query"):
+        model.fit(x, y)

@@ -78,7 +78,9 @@ def test_callbacks_can_stop_and_raise(sample, capsys):
     model = gbt.Regressor().fit(*sample, eval_set=[sample], callbacks=[stop], verbose=1000)
     curve = model.evals_result_["validation_0"]["rmse"]
     assert curve[-1] < 0.4 <= curve[-2]
-    assert capsys.readouterr().err == f"[0]  validation_0-rmse: {curve[0]:.5g}\n"
+    assert capsys.readouterr().err == "".join(
+        f"[{at}]  validation_0-rmse: {curve[at]:.5g}\n" for at in (0, len(curve) - 1)
+    )
     with pytest.raises(ZeroDivisionError):
         gbt.Regressor().fit(*sample, callbacks=[lambda index, scores: 1 / (index - 2) > 0])
 

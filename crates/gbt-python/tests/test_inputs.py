@@ -1,11 +1,13 @@
 """The same data in any container gives the same model."""
 
 import datetime
+import enum
 import pickle
 import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
@@ -57,7 +59,14 @@ def test_frames_and_masks_agree_with_nan(sample, dtype):
     assert np.array_equal(fit(sp.csr_matrix(x), y, missing=0).predict(x), expected)
 
 
-@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, pd.DataFrame, sp.csr_matrix])
+@pytest.mark.parametrize(
+    "form",
+    [np.asarray, np.asfortranarray, pd.DataFrame, sp.csr_matrix, pl.DataFrame]
+    + [
+        lambda x, dtype=dtype: pd.DataFrame(x, dtype=dtype)
+        for dtype in ("Float32", "float32[pyarrow]")
+    ],
+)
 def test_features_are_not_copied(form):
     x = form(np.random.default_rng(0).random((20_000, 50), np.float32))
     y = np.arange(20_000.0)
@@ -95,6 +104,64 @@ def test_columns_match_by_name_and_categories_by_value(frame):
     assert list(model.feature_names_in_) == list(x)
 
 
+def in_pieces(x):
+    return pa.concat_tables(
+        [pa.table(x[:7]), pa.table(x[7:7]), pa.table(x).slice(7)], promote_options="default"
+    )
+
+
+TABLES = {
+    "polars": pl.from_pandas,
+    "polars categorical": lambda x: pl.from_pandas(x).cast({"town": pl.Categorical}),
+    "polars enum": lambda x: pl.from_pandas(x).cast(
+        {"town": pl.Enum(["York", "Ely", "Hull", "Bath"])}
+    ),
+    "polars dates": lambda x: pl.from_pandas(x).cast({"day": pl.Date, "size": pl.UInt8}),
+    "polars in pieces": lambda x: pl.concat([pl.from_pandas(x)[:7], pl.from_pandas(x)[7:]]),
+    "arrow": pa.table,
+    "arrow with an index": lambda x: pa.table(x.set_axis(np.arange(2000) ** 2)),
+    "arrow dictionary": lambda x: pa.table(x.astype({"town": "category"})),
+    "arrow in pieces": in_pieces,
+    "arrow batch": pa.record_batch,
+    "arrow stream": lambda x: pa.table(x).to_reader(300),
+    "pandas nullable": lambda x: x.convert_dtypes(),
+    "pandas arrow": lambda x: x.convert_dtypes(dtype_backend="pyarrow"),
+    "pandas objects": lambda x: x.astype(object),
+    "pandas python strings": lambda x: x.astype({"town": "string[python]"}),
+    "pandas periods": lambda x: x.assign(day=x.day.dt.to_period("D")),
+    "pandas sparse": lambda x: x.astype({"size": "Sparse[float]"}),
+}
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_every_table_gives_the_same_model(frame, form):
+    x, y = frame
+    x = x.mask(np.arange(8000).reshape(2000, 4) % 9 == 0).astype({"new": "boolean"})
+    plain, other = fit(x, y).model_, fit(TABLES[form](x), y).model_
+    assert pickle.dumps(other) == pickle.dumps(plain)
+    assert np.array_equal(plain.predict(TABLES[form](x)), plain.predict(x))
+
+
+@pytest.mark.parametrize("form", [pl.from_pandas, pa.table])
+def test_labels_weights_and_unused_columns_can_come_from_arrow(frame, form):
+    x, y = frame
+    more = x.assign(y=np.where(y > 0, "up", "down"), w=np.arange(2000) % 3, nested=[[1]] * 2000)
+    theirs, model = form(more), gbt.Classifier(n_estimators=5)
+    expected = model.fit(x, more.y, sample_weight=more.w).predict_proba(x)
+    model.fit(
+        form(x), theirs["y"], sample_weight=theirs["w"], eval_set=[(theirs, theirs.select(["y"]))]
+    )
+    assert np.array_equal(model.predict_proba(theirs), expected)
+    assert model.score(theirs, theirs["y"]) == model.score(x, more.y)
+    large = pd.concat([x] * 30)
+    assert np.array_equal(model.predict_proba(form(large)), np.tile(expected, (30, 1)))
+
+
+def test_a_categorical_of_numbers_is_one_in_arrow_too(frame):
+    x, y = frame[0].astype({"size": int}).astype({"size": "category"}), frame[1]
+    assert pickle.dumps(fit(pa.table(x), y).model_) == pickle.dumps(fit(x, y).model_)
+
+
 def test_columns_that_do_not_fit_are_named(frame):
     x, y = frame
     model = fit(x, y)
@@ -104,10 +171,19 @@ def test_columns_that_do_not_fit_are_named(frame):
         (x.assign(size="big"), ValueError, "`size` has text such as `big`"),
         (x.assign(day=1.7e9), ValueError, "`day` has numbers"),
         (x.assign(size=[1, "a"] * 1000), TypeError, "`size` must be all numbers"),
-        (x.assign(size=1j), TypeError, "complex"),
-        (np.zeros((2, 3)), ValueError, "3 columns"),
+        (x.assign(size=1j), ValueError, "`size` has the dtype complex"),
+        (np.zeros((2, 3)), ValueError, "3 features"),
+        ([[0, 0, 0]], ValueError, "3 columns"),
         (np.zeros(4), ValueError, "rows and columns"),
-        (pa.table(x), TypeError, "to_pandas"),
+        (pl.from_pandas(x).lazy(), TypeError, "collect it"),
+        (pl.from_pandas(x)["size"], TypeError, "is one column"),
+        (pa.table(x.assign(size=[[1]] * 2000)), TypeError, "`size` has the nested type"),
+        (x.assign(size=[[1]] * 2000), TypeError, "`size` must have one plain value"),
+        (
+            pl.from_pandas(x).with_columns(town=pl.Series([object()] * 2000)),
+            TypeError,
+            "Python objects",
+        ),
     ]:
         with pytest.raises(error, match=message):
             model.predict(changed)
@@ -132,6 +208,28 @@ def test_labels_come_back_as_they_came(labels):
     assert list(model.classes_) == sorted(labels)
     assert list(model.predict(x[:, None])) == list(y)
     assert model.predict(x[:, None]).dtype == np.asarray(y).dtype
+
+
+class Answer(enum.Enum):
+    NO, YES = "no", "yes"
+
+
+@pytest.mark.parametrize("kind", [gbt.Classifier, gbt.AdaBoostClassifier])
+@pytest.mark.parametrize("edges", [[5, 10, 100], [2, 5, 10, 100]])
+def test_intervals_are_labels_in_their_own_order_and_categories(kind, edges):
+    x = pd.DataFrame({"age": np.tile(edges[1:], 20)})
+    y = pd.cut(x.age, edges)
+    for features in (x, y.to_frame(), y.to_frame().astype(object)):
+        model = kind().fit(features, y, eval_set=[(features, y)])
+        assert list(model.classes_) == list(y.cat.categories)
+        assert list(model.predict_proba(features).argmax(axis=1)) == list(y.cat.codes)
+        assert list(model.predict(features)) == list(y) and model.score(features, y) == 1
+
+
+def test_enums_come_back_as_they_came():
+    x, y = [[0], [1]] * 10, list(Answer) * 10
+    model = gbt.Classifier().fit(x, y)
+    assert (list(model.predict(x)), list(model.model_.classes)) == (y, ["no", "yes"])
 
 
 def test_a_date_without_a_zone_is_utc():

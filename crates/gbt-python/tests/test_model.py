@@ -153,5 +153,5 @@ def test_plain_texts_are_refused_where_a_model_has_only_codes(tmp_path):
     frame = pd.DataFrame({"size": pd.Categorical.from_codes(codes, ["small", "medium", "large"])})
     assert_allclose(model.predict(frame), booster.predict(rows), 0, 1e-6)
     for texts in (frame.astype(str), frame.to_numpy(object), frame.to_numpy(str)):
-        with pytest.raises(TypeError, match="no names for its categories"):
+        with pytest.raises(ValueError, match="give their codes"):
             model.predict(texts)

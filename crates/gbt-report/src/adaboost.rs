@@ -1,8 +1,8 @@
 //! AdaBoost's error bound, margins and votes, and the stages of a cascade, from the model alone.
 
 use gbt_model::{Combine, Header, Stage};
-use gbt_objective::math::exp;
 use gbt_objective::Targets;
+use gbt_objective::math::exp;
 
 use crate::chart::thinned;
 use crate::curves::rounds_axis;
@@ -28,7 +28,11 @@ impl Ballot<'_> {
             _ => self.predicted.margins[row * self.classes + class],
         };
         let classes = self.classes as f64;
-        if self.is_discrete { score * self.votes * (classes - 1.0).powi(2) / classes } else { score }
+        if self.is_discrete {
+            score * self.votes * (classes - 1.0).powi(2) / classes
+        } else {
+            score
+        }
     }
 
     /// The factor that boosting would have put on a row's weight, before normalising. Its mean over
@@ -47,7 +51,8 @@ impl Ballot<'_> {
 
     /// The share of the rows whose margin is at most each value.
     fn margins(&self, targets: &Targets<'_>) -> Vec<[f64; 2]> {
-        let ranked = Ranked::new(targets, |row| (-self.margin(row, targets.labels[row] as usize), 0.0));
+        let ranked =
+            Ranked::new(targets, |row| (-self.margin(row, targets.labels[row] as usize), 0.0));
         let (total, mut below) = (targets.total_weight(), 0.0);
         thinned(ranked.steps.iter().flat_map(|step| {
             below += step.weight;
@@ -56,7 +61,10 @@ impl Ballot<'_> {
     }
 }
 
-pub(crate) fn section<'a>(subject: &Subject<'a>, labels: &Labels<'a>) -> Result<Option<Section>, Error> {
+pub(crate) fn section<'a>(
+    subject: &Subject<'a>,
+    labels: &Labels<'a>,
+) -> Result<Option<Section>, Error> {
     let header = subject.model.header();
     let is_cascade = matches!(header.combine, Combine::Cascade(_));
     if header.votes.is_empty() && !is_cascade {
@@ -66,7 +74,8 @@ pub(crate) fn section<'a>(subject: &Subject<'a>, labels: &Labels<'a>) -> Result<
     let rows = extent_of(sample.subject.rows(), subject.rows());
     Ok(Some(match (&header.combine, &header.classes) {
         (Combine::Cascade(stages), _) => {
-            let text = format!("The share of each class that is left after each stage, for {rows}.");
+            let text =
+                format!("The share of each class that is left after each stage, for {rows}.");
             Section::new("Cascade", text).with_sheet(survivors(&sample, stages)?)
         }
         (_, Some(classes)) => {
@@ -80,15 +89,21 @@ pub(crate) fn section<'a>(subject: &Subject<'a>, labels: &Labels<'a>) -> Result<
                 .with_charts(bound_and_margins(&sample, classes.count())?)
                 .with_charts([votes(header, 0.5)])
         }
-        (_, None) => Section::new("AdaBoost", "A prediction is the trees' median, weighted by their votes.")
-            .with_charts([votes(header, 1.0)]),
+        (_, None) => {
+            Section::new("AdaBoost", "A prediction is the trees' median, weighted by their votes.")
+                .with_charts([votes(header, 1.0)])
+        }
     }))
 }
 
 fn votes(header: &Header, factor: f64) -> Chart {
-    let points = header.votes.iter().zip(1..).map(|(vote, round)| [f64::from(round), vote * factor]);
-    Chart::new("Each round's vote", rounds_axis(), Axis::from("α").reaching([0.0]))
-        .with(Mark::Line, "", points)
+    let points =
+        header.votes.iter().zip(1..).map(|(vote, round)| [f64::from(round), vote * factor]);
+    Chart::new("Each round's vote", rounds_axis(), Axis::from("α").reaching([0.0])).with(
+        Mark::Line,
+        "",
+        points,
+    )
 }
 
 fn bound_and_margins(sample: &Sample<'_>, classes: usize) -> Result<[Chart; 2], Error> {
@@ -107,7 +122,8 @@ fn bound_and_margins(sample: &Sample<'_>, classes: usize) -> Result<[Chart; 2], 
         bounds.push([rounds as f64, targets.mean(|row| ballot.weight(row, class(row)))]);
         if due.pop_if(|due| *due <= rounds).is_some() {
             let name = format!("after round {}", grouped(rounds));
-            margins = std::mem::take(&mut margins).with(Mark::Line, &name, ballot.margins(&targets));
+            margins =
+                std::mem::take(&mut margins).with(Mark::Line, &name, ballot.margins(&targets));
         }
     })?;
     let up = Axis::from("share of rows").reaching([0.0]);
@@ -127,7 +143,8 @@ fn survivors(sample: &Sample<'_>, stages: &[Stage]) -> Result<Sheet, Error> {
     // How many trees each row has passed.
     let passed = |row: usize| {
         let read = |column| features.get(row, column);
-        let verdict = model.verdict(0..model.trees().len(), read, &mut Vec::new()).unwrap_or_default();
+        let verdict =
+            model.verdict(0..model.trees().len(), read, &mut Vec::new()).unwrap_or_default();
         if verdict.score > 0.0 { verdict.trees.end } else { verdict.trees.start }
     };
     let (passed, mut trees) = ((0..targets.rows()).map(passed).collect::<Vec<_>>(), 0);
@@ -135,7 +152,8 @@ fn survivors(sample: &Sample<'_>, stages: &[Stage]) -> Result<Sheet, Error> {
         trees += stage.trees;
         let left = [1.0, 0.0].map(|class| {
             let is_of = |row: usize| f64::from(targets.labels[row] == class);
-            let share = targets.sum(|row| is_of(row) * f64::from(passed[row] >= trees)) / targets.sum(is_of);
+            let share = targets.sum(|row| is_of(row) * f64::from(passed[row] >= trees))
+                / targets.sum(is_of);
             Cell::Bar(percent(share), share)
         });
         (grouped(number), [Cell::Plain(grouped(stage.trees))].into_iter().chain(left).collect())

@@ -48,7 +48,8 @@ fn loss(header: &Header, labels: &Labels<'_>) -> Option<Arc<dyn Loss>> {
 pub(crate) fn section(labels: &Labels<'_>, scores: &[f64], constant: &[f64]) -> Section {
     let rows = labels.metrics.iter().zip(scores.iter().zip(constant));
     let rows = rows.map(|(metric, (&ours, &theirs))| {
-        let (better, sign) = if metric.higher_is_better() { ("higher", 1.0) } else { ("lower", -1.0) };
+        let (better, sign) =
+            if metric.higher_is_better() { ("higher", 1.0) } else { ("lower", -1.0) };
         let cell = |score: f64, other: f64| {
             (if sign * score > sign * other { Cell::Strong } else { Cell::Plain })(number(score))
         };
@@ -57,6 +58,9 @@ pub(crate) fn section(labels: &Labels<'_>, scores: &[f64], constant: &[f64]) -> 
     });
     let text = "The constant ignores every column, and is the best such guess for these rows. \
                 If the model was trained on these rows, it will do worse on new ones.";
-    Section::new("Metrics", text)
-        .with_sheet(Sheet::new("", ["Metric", "Model", "Constant", "Better is"], rows))
+    Section::new("Metrics", text).with_sheet(Sheet::new(
+        "",
+        ["Metric", "Model", "Constant", "Better is"],
+        rows,
+    ))
 }

@@ -38,7 +38,11 @@ pub fn recorded_curves(curves: &[Recorded], kept: usize) -> Vec<Chart> {
     let mut charts: Vec<Chart> = Vec::new();
     for Recorded { set, metric, first_round, values } in curves {
         let at = charts.iter().position(|chart| chart.y.label == *metric).unwrap_or_else(|| {
-            charts.push(Chart::new(format!("{metric} in training"), rounds_axis(), metric.as_str()));
+            charts.push(Chart::new(
+                format!("{metric} in training"),
+                rounds_axis(),
+                metric.as_str(),
+            ));
             charts.len() - 1
         });
         let step = values.len().div_ceil(RECORDED_POINTS);
@@ -86,11 +90,17 @@ impl<'a> Subject<'a> {
     pub(crate) fn sample_for_rounds(&self, labels: &Labels<'a>) -> Result<Sample<'a>, Error> {
         let walks: usize = checkpoints(self.model.rounds()).iter().sum();
         let is_median = self.model.header().combine == Combine::WeightedMedian;
-        self.sample(labels, if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { usize::MAX })
+        self.sample(
+            labels,
+            if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { usize::MAX },
+        )
     }
 
     /// Calls `visit` with each of several counts of rounds, and what those rounds predict.
-    pub(crate) fn for_each_stage(&self, mut visit: impl FnMut(usize, Predicted)) -> Result<(), Error> {
+    pub(crate) fn for_each_stage(
+        &self,
+        mut visit: impl FnMut(usize, Predicted),
+    ) -> Result<(), Error> {
         let (model, header) = (self.model, self.model.header());
         let features = header.schema.bind(&self.table)?;
         let offsets = header.read_offsets(&self.offsets, self.rows())?;

@@ -28,7 +28,8 @@ impl Subject<'_> {
     pub fn dependence(&self, column: usize) -> Result<Chart, Error> {
         let (model, sample, outputs) = (self.model, self.at_most(MEAN_ROWS)?, self.model.outputs());
         let explainer = Explainer::new(model, &sample.options(Output::Value))?;
-        let is_category = matches!(model.header().schema.kind(column), Kind::Category(_) | Kind::Code);
+        let is_category =
+            matches!(model.header().schema.kind(column), Kind::Category(_) | Kind::Code);
         let points = if is_category { CATEGORY_POINTS } else { NUMBER_POINTS };
         let grid = explainer.grid(&self.at_most(GRID_ROWS)?.table, column, points)?;
         let means = explainer.partial_dependence(&sample.table, &[(column, grid.clone())])?;
@@ -67,7 +68,10 @@ impl Subject<'_> {
 }
 
 /// `columns` are those that matter most, if that is known.
-pub(crate) fn section(subject: &Subject<'_>, mut columns: Vec<usize>) -> Result<Option<Section>, Error> {
+pub(crate) fn section(
+    subject: &Subject<'_>,
+    mut columns: Vec<usize>,
+) -> Result<Option<Section>, Error> {
     if columns.is_empty() {
         columns = leading_columns(subject.model, REPORTED_COLUMNS);
     }

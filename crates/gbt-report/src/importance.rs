@@ -20,11 +20,20 @@ pub fn importance_chart(model: &Model, kind: Importance, most: usize) -> Chart {
 }
 
 /// A bar for each of the `most` columns with the highest `scores`.
-pub(crate) fn ranked_bars(model: &Model, title: &str, label: &str, scores: &[f64], most: usize) -> Chart {
+pub(crate) fn ranked_bars(
+    model: &Model,
+    title: &str,
+    label: &str,
+    scores: &[f64],
+    most: usize,
+) -> Chart {
     let columns = highest(scores, most);
     let bars = columns.iter().enumerate().map(|(at, &column)| [scores[column], at as f64]);
-    Chart::new(title, Axis::from(label).reaching([0.0]), column_axis(model, &columns))
-        .with(Mark::Bars, "", bars)
+    Chart::new(title, Axis::from(label).reaching([0.0]), column_axis(model, &columns)).with(
+        Mark::Bars,
+        "",
+        bars,
+    )
 }
 
 pub(crate) fn column_axis(model: &Model, columns: &[usize]) -> Axis {
@@ -39,7 +48,9 @@ pub(crate) fn column_name(model: &Model, column: usize) -> String {
 /// The `most` columns with the highest total gain or, if the model has no gains, the most splits.
 pub(crate) fn leading_columns(model: &Model, most: usize) -> Vec<usize> {
     let by = |kind| highest(&model.importance(kind), most);
-    Some(by(Importance::TotalGain)).filter(|all| !all.is_empty()).unwrap_or_else(|| by(Importance::Count))
+    Some(by(Importance::TotalGain))
+        .filter(|all| !all.is_empty())
+        .unwrap_or_else(|| by(Importance::Count))
 }
 
 pub(crate) fn section(model: &Model) -> Section {
@@ -49,7 +60,8 @@ pub(crate) fn section(model: &Model) -> Section {
     }
     let kinds = [Importance::TotalGain, Importance::Count, Importance::TotalCover].map(|kind| {
         let scores = model.importance(kind);
-        let longest = columns.iter().map(|&column| scores[column]).fold(f64::MIN_POSITIVE, f64::max);
+        let longest =
+            columns.iter().map(|&column| scores[column]).fold(f64::MIN_POSITIVE, f64::max);
         (scores.iter().sum::<f64>(), longest, scores)
     });
     let rows = columns.iter().map(|&column| {
@@ -67,6 +79,9 @@ pub(crate) fn section(model: &Model) -> Section {
     let text = "Each column's share of three totals from training: how much its splits lowered the \
                 loss (gain), how many they are (count), and how much of the data they divided \
                 (cover). All three favour columns with many different values.";
-    Section::new("Importance", text)
-        .with_sheet(Sheet::new(&title, ["Column", "Gain", "Count", "Cover"], rows))
+    Section::new("Importance", text).with_sheet(Sheet::new(
+        &title,
+        ["Column", "Gain", "Count", "Cover"],
+        rows,
+    ))
 }

@@ -6,7 +6,11 @@ use crate::page::grouped;
 use crate::task::Task;
 use crate::{Cell, Labels, Section, Sheet, Subject};
 
-pub(crate) fn facts(subject: &Subject<'_>, task: &Task, labels: &Labels<'_>) -> Vec<(String, String)> {
+pub(crate) fn facts(
+    subject: &Subject<'_>,
+    task: &Task,
+    labels: &Labels<'_>,
+) -> Vec<(String, String)> {
     let (model, header, targets) = (subject.model, subject.model.header(), &labels.targets);
     let task = match task {
         Task::Classes(names) => format!("{} classes", grouped(names.len())),

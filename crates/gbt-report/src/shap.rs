@@ -117,7 +117,8 @@ impl Subject<'_> {
     }
 
     fn bars(&self, sizes: &[f64], most: usize) -> Chart {
-        let label = if self.model.outputs() > 1 { "mean size, added over outputs" } else { "mean size" };
+        let label =
+            if self.model.outputs() > 1 { "mean size, added over outputs" } else { "mean size" };
         ranked_bars(self.model, "Size of the contributions", label, sizes, most)
     }
 }

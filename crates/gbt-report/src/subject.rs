@@ -96,7 +96,11 @@ impl<'a> Subject<'a> {
     /// # Errors
     ///
     /// Fails if there are no rows, or if they do not fit the model.
-    pub fn new(model: &'a Model, table: Table<'a>, offsets: Vec<Column<'a>>) -> Result<Self, Error> {
+    pub fn new(
+        model: &'a Model,
+        table: Table<'a>,
+        offsets: Vec<Column<'a>>,
+    ) -> Result<Self, Error> {
         model.header().schema.bind(&table)?;
         model.header().read_offsets(&offsets, table.rows())?;
         if table.rows() == 0 {

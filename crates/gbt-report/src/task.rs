@@ -29,9 +29,9 @@ impl Task {
             (Some(classes), _) => Self::Classes(classes.names()),
             _ if labels.need_queries(model.outputs()) => Self::Ranking,
             (_, "survival:cox" | "survival:aft") => Self::Survival,
-            (_, "reg:quantileerror") if targets.width == 1 => {
-                Self::Quantiles((0..model.outputs()).map(|at| level(at).unwrap_or(f64::NAN)).collect())
-            }
+            (_, "reg:quantileerror") if targets.width == 1 => Self::Quantiles(
+                (0..model.outputs()).map(|at| level(at).unwrap_or(f64::NAN)).collect(),
+            ),
             _ if are_flags && matches!(header.link, Link::Sigmoid | Link::Step) => Self::Flags,
             _ => Self::Quantities,
         }
@@ -40,11 +40,7 @@ impl Task {
 
 /// What each output is called. A lone one needs no name.
 pub(crate) fn output_names(model: &Model) -> Vec<String> {
-    match &model.header().classes {
-        _ if model.outputs() == 1 => vec![String::new()],
-        Some(classes) => classes.names(),
-        None => model.output_names(),
-    }
+    if model.outputs() == 1 { vec![String::new()] } else { model.output_names() }
 }
 
 /// `title`, and the output that it is about if that has a name.

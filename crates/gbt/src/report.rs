@@ -98,8 +98,11 @@ impl<'a> Reporter<'a> {
     ) -> Result<T, ReportError> {
         let study = || {
             let rows = Evaluation::new(self.model, data, self.params)?;
-            let labels =
-                Labels { targets: rows.targets(), metrics: rows.metrics(), options: rows.options() };
+            let labels = Labels {
+                targets: rows.targets(),
+                metrics: rows.metrics(),
+                options: rows.options(),
+            };
             let subject = Subject::new(self.model, rows.table().clone(), rows.offsets().to_vec());
             subject.and_then(|subject| work(subject, labels)).map_err(|error| match error {
                 Error::Model(error) => ReportError::Evaluate(error.into()),

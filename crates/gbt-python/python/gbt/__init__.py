@@ -5,6 +5,7 @@ from gbt._custom import Loss, Metric
 from gbt._cv import CrossValidation, cv
 from gbt._diagnostics import Diagnostics
 from gbt._estimators import Classifier, Ranker, Regressor
+from gbt._files import File
 from gbt._model import Model, PartialDependence, PermutationImportance, load
 from gbt._native import version as __version__
 from gbt._plots import (
@@ -24,6 +25,7 @@ __all__ = [
     "Classifier",
     "CrossValidation",
     "Diagnostics",
+    "File",
     "Loss",
     "Metric",
     "Model",

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gbt import _data, _native, _sklearn, _training, _xgboost
 from gbt._diagnostics import Diagnostics
-from gbt._model import Format, Model, Path, load
+from gbt._files import Path
+from gbt._model import Format, Model, load
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -169,7 +170,9 @@ class Estimator(_sklearn.Conventions):
 
     def _fitted(self) -> Model:
         if not self.__sklearn_is_fitted__():
-            raise _sklearn.not_fitted(f"this {type(self).__name__} is not fitted yet; call fit first")
+            raise _sklearn.not_fitted(
+                f"this {type(self).__name__} is not fitted yet; call fit first"
+            )
         return self.model_
 
     def _jobs(self) -> int | None:

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from gbt import _native
 
 Array: TypeAlias = NDArray[Any]
-# What numbers stand for if their dtype does not say, or the texts that they are positions in.
-Meaning: TypeAlias = Literal["time", "boolean", "integer"] | list[str]
+# What numbers stand for if their dtype does not say, or the texts that they are positions in: a
+# tuple if the order of those is the caller's own.
+Meaning: TypeAlias = Literal["time", "boolean", "integer"] | list[str] | tuple[str, ...]
 # Numbers alone, with a meaning, or with a mask of the missing ones.
 Column: TypeAlias = "Array | tuple[Array, Meaning | Array] | _native.ArrowColumn"
 
@@ -91,7 +92,8 @@ def from_pandas(values: Any, name: str) -> Column:
         return _native.ArrowColumn(values.__arrow_array__(), name)
     if is_a(dtype, "pandas", "CategoricalDtype"):
         levels = dtype.categories.tolist()
-        return values.codes, Spelt(levels) if levels and _is_spelt(type(levels[0])) else list(map(str, levels))
+        is_spelt = levels and _is_spelt(type(levels[0]))
+        return values.codes, tuple(Spelt(levels) if is_spelt else map(str, levels))
     if is_a(dtype, "pandas", "PeriodDtype"):
         values = values.to_timestamp()
     # The base of a dtype with a time zone is the same unit in UTC.

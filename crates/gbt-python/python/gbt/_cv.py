@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbt import _data, _native, _training
+from gbt import _data, _files, _native, _training
 from gbt._base import Estimator
-from gbt._model import Model, Path
+from gbt._files import Path
+from gbt._model import Model
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ def cv(
             trained = _native.train(job, data, source._estimator_type, [])
     elif isinstance(source, str | PathLike) and X is None and y is None:
         roles = ("target", "weight", "offset", "group", "time", "ignore")
-        columns = _training.columns(**{role: more.pop(role) for role in roles if role in more})
+        columns = _files.roles(**{role: more.pop(role) for role in roles if role in more})
         with _training.Job(more, init_model, verbose, callbacks, folds) as job:
-            trained = _native.train_files(job, source, columns, [])
+            trained = _native.train_files(job, _files.file(source), columns, [])
     else:
         raise TypeError("call cv(estimator, X, y) or cv(path, target=...)")
     _training.warn(trained["notes"])

@@ -66,7 +66,9 @@ def _by_row(query_weights: Any, qid: Any) -> Array:
 
 def _keys(frame: Any) -> list[Any]:
     """The names of a frame's columns. Anything else has none."""
-    return list(frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", ()))
+    return list(
+        frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", ())
+    )
 
 
 def vectors(values: Any, name: str) -> list[Column]:
@@ -131,6 +133,11 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         raise ValueError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
 
 
+def _is_wanted(name: str, wanted: Collection[str] | None) -> bool:
+    # LightGBM's files have underscores for the spaces in a name.
+    return wanted is None or name in wanted or name.replace(" ", "_") in wanted
+
+
 def _blank(rows: int) -> Column:
     return np.broadcast_to(np.nan, rows)
 
@@ -143,7 +150,7 @@ def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
         values
         if type(values) is np.ndarray and values.dtype in READABLE
         else _columns.from_pandas(values, f"column `{name}`")
-        if wanted is None or name in wanted
+        if _is_wanted(name, wanted)
         else _blank(len(frame))
         for name, values in zip(found, arrays, strict=True)
     ]
@@ -152,7 +159,7 @@ def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
 
 def _arrow(source: Any, wanted: Collection[str] | None) -> Frame:
     kept = [
-        (column if wanted is None or name in wanted else _blank(len(column)), name)
+        (column if _is_wanted(name, wanted) else _blank(len(column)), name)
         for column, name in zip(*_native.arrow_columns(source), strict=True)
         # This is how pyarrow keeps the row labels of a pandas frame.
         if not name.startswith("__index_level_")

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from gbt import _data, _native
 from gbt._columns import Column
+from gbt._files import Path, file
 
-Path: TypeAlias = str | PathLike[str]
 Rounds: TypeAlias = int | tuple[int, int] | range | None
 Format: TypeAlias = Literal["gbt", "xgboost", "ubjson", "lightgbm", "onnx"]
 ImportanceKind: TypeAlias = Literal["gain", "total_gain", "count", "weight", "cover", "total_cover"]
@@ -72,8 +72,8 @@ class Model:
     ) -> NDArray[Any]:
         """Predict the rows of a NumPy array, a SciPy matrix, or a pandas, Polars or Arrow table.
 
-        A table's columns match by name and its categories by value. With `strict`, a category or
-        a missing value that training never saw is an error.
+        X can also be the path of a data file. A table's columns match by name and its categories by
+        value. With `strict`, a category or a missing value that training never saw is an error.
 
         "value" has the shape (n,): the quantity or, of two classes, the probability of the
         second. For more classes it is (n, K). "margin" is the raw scores, in the same shape.
@@ -88,7 +88,10 @@ class Model:
             values = self._native.predict_rows(X, output, options)
             if values is not None:
                 return values
-        return self._native.predict(self._table(X), output, options or ([], None, 0, False))
+        options = options or ([], None, 0, False)
+        if isinstance(X, str | PathLike):
+            return self._native.predict_file(file(X), output, options)
+        return self._native.predict(self._table(X), output, options)
 
     def shap(
         self, X: Any, *, offset: Any = None, rounds: Rounds = None, n_jobs: int | None = None
@@ -169,8 +172,7 @@ class Model:
         values = _native.partial_dependence(self._native, table, positions, tried, output, options)
         return PartialDependence(values.reshape([*map(len, shown), *self._output_axis()]), shown)
 
-    def importance(
-self, kind: ImportanceKind = "gain") -> NDArray[np.float64]:
+    def importance(self, kind: ImportanceKind = "gain") -> NDArray[np.float64]:
         """Each column's importance, in the order of training.
 
         "count" (or "weight") is the number of splits on it. "gain" and "cover" are the means
@@ -226,9 +228,7 @@ self, kind: ImportanceKind = "gain") -> NDArray[np.float64]:
     def _table(self, X: Any) -> _data.Table:
         return _data.table(X, self._wanted)
 
-    def _grid(
-        self, table: _data.Table, column: int, points: int
-    ) -> tuple[Column, NDArray[Any]]:
+    def _grid(self, table: _data.Table, column: int, points: int) -> tuple[Column, NDArray[Any]]:
         """A column's own values, for the native code and for the caller."""
         numbers, meaning, texts = _native.grid(self._native, table, column, points)
         if meaning is None:
@@ -244,7 +244,9 @@ self, kind: ImportanceKind = "gain") -> NDArray[np.float64]:
         Model.__init__(self, _native.Model.from_bytes(state))
 
     def __repr__(self) -> str:
-        return f"<gbt.Model: {self._native.loss}, {self.n_rounds} rounds, {self.n_features} columns>"
+        return (
+            f"<gbt.Model: {self._native.loss}, {self.n_rounds} rounds, {self.n_features} columns>"
+        )
 
 
 def load(path: Path) -> Model:

@@ -9,7 +9,8 @@ import numpy as np
 from gbt import _data, _native, _report
 from gbt._base import Estimator
 from gbt._cv import CrossValidation
-from gbt._model import ImportanceKind, Model, Path, _count, _options
+from gbt._files import Path
+from gbt._model import ImportanceKind, Model, _count, _options
 from gbt._training import model_of
 
 if TYPE_CHECKING:
@@ -56,7 +57,11 @@ def plot_learning_curves(
 
 
 def plot_importance(
-    model: Source, kind: ImportanceKind = "total_gain", *, max_columns: int = 20, ax: Axes | None = None
+    model: Source,
+    kind: ImportanceKind = "total_gain",
+    *,
+    max_columns: int = 20,
+    ax: Axes | None = None,
 ) -> Axes:
     """Plot a bar for each of the columns that are highest by `Model.importance(kind)`."""
     most = _count(max_columns, "max_columns")
@@ -111,7 +116,10 @@ def plot_tree(model: Source, tree: int = 0, *, max_depth: int = 4, ax: Axes | No
         if left is not None and left in depths:
             heights[at] = (heights[left] + heights[left + 1]) / 2
             for child, answer in ((left, "yes"), (left + 1, "no")):
-                across, down = depths[at] + np.array([0, 0, 1]), [heights[at], *[heights[child]] * 2]
+                across, down = (
+                    depths[at] + np.array([0, 0, 1]),
+                    [heights[at], *[heights[child]] * 2],
+                )
                 ax.plot(across, down, color=_GREY, linewidth=1)
                 ax.text(depths[at] + 0.3, heights[child], answer, size=7, va="bottom", color="0.3")
         text = "\n".join(_shortened(line, 44) for line in lines)
@@ -146,7 +154,9 @@ def _shortened(text: str, width: int) -> str:
 def _draw(chart: _native.Chart, ax: Axes | None) -> Axes:
     names = chart["y"]["names"]
     ax = _axes(ax, (6.4, max(3, 0.3 * len(names) + 1.2)) if names else None)
-    drawn = [(_marks(ax, series, chart["x"]["scale"]), series["name"]) for series in chart["series"]]
+    drawn = [
+        (_marks(ax, series, chart["x"]["scale"]), series["name"]) for series in chart["series"]
+    ]
     if named := [(artist, _plain(name)) for artist, name in drawn if name]:
         ax.legend(*zip(*named, strict=True))
     if names:
@@ -173,7 +183,9 @@ def _marks(ax: Axes, series: _native.Series, scale: str) -> Any:
             ramp = LinearSegmentedColormap.from_list("gbt", ["#1f77e0", "#9557b5", "#ee3350"])
             style: dict[str, Any] = {"cmap": ramp.with_extremes(bad=_GREY), "vmin": 0, "vmax": 1}
             dots = ax.scatter(x, y, 8, series["shades"], plotnonfinite=True, linewidths=0, **style)
-            bar = ax.figure.colorbar(dots, ax=ax, label="value (grey: category or missing)", aspect=40)
+            bar = ax.figure.colorbar(
+                dots, ax=ax, label="value (grey: category or missing)", aspect=40
+            )
             bar.set_ticks([0, 1], labels=["low", "high"])
             return dots
         case mark:

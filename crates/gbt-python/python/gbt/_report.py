@@ -2,14 +2,14 @@
 
 import html
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gbt import _data, _native, _training
+from gbt import _data, _files, _native, _training
 from gbt._base import Estimator
 from gbt._estimators import Ranker
-from gbt._model import Model, Path
+from gbt._files import Names, Path
+from gbt._model import Model
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def recorded(source: Any) -> "_native.Curves":
     return curves, getattr(source, "_first_round", 0)
 
 
-def metric_names(source: Any, metrics: _training.Names) -> list[str]:
-    return _training.listed(metrics) or (source._metrics() if isinstance(source, Ranker) else [])
+def metric_names(source: Any, metrics: Names) -> list[str]:
+    return _files.listed(metrics) or (source._metrics() if isinstance(source, Ranker) else [])
 
 
 def report(
@@ -47,11 +47,11 @@ def report(
     y: Any = None,
     *,
     output: Path | None = None,
-    target: _training.Names | None = None,
+    target: Names | None = None,
     sample_weight: Any = None,
     offset: Any = None,
     qid: Any = None,
-    metrics: str | Sequence[str] = (),
+    metrics: Names = (),
     title: str = "Model report",
     n_jobs: int | None = None,
 ) -> Report:
@@ -66,15 +66,16 @@ def report(
     inputs = [path for path in (model, X) if isinstance(path, str | os.PathLike)]
     if output and os.path.exists(output) and any(os.path.samefile(output, x) for x in inputs):
         raise ValueError(f"cannot write {output}: it is an input of the report")
-    fitted, file = _training.model_of(model), None
+    fitted, roles = _training.model_of(model), None
     if isinstance(X, str | os.PathLike) and y is None:
-        rows, file = X, _training.columns(target, sample_weight, offset, qid)
+        rows: Any = _files.file(X)
+        roles = _files.roles(target, sample_weight, offset, qid)
     elif target is None and y is not None:
         rows = _data.dataset(fitted._table(X), y, sample_weight, offset, qid)
     else:
         raise TypeError("call report(model, X, y) or report(model, path, target=...)")
     scoring = metric_names(model, metrics), n_jobs or 0
-    page, scores = _native.report(fitted._native, rows, file, (title, recorded(model)), scoring)
+    page, scores = _native.report(fitted._native, rows, roles, title, recorded(model), *scoring)
     result = Report(dict(scores), page)
     if output is not None:
         result.save(output)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from gbt import _native, _training
-from gbt._model import Model, Path
-from gbt._training import Callback, Names
+from gbt import _files, _native, _training
+from gbt._files import Names, Path
+from gbt._model import Model
+from gbt._training import Callback
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,9 +37,9 @@ def train(
     `target`, `weight`, `offset`, `group`, `time` and `ignore` name columns. `params` are those of
     `gbt.Classifier`.
     """
-    columns = _training.columns(target, weight, offset, group, time, ignore)
+    columns = _files.roles(target, weight, offset, group, time, ignore)
     with _training.Job(params, init_model, verbose, callbacks) as job:
         paths = [valid] if isinstance(valid, str | PathLike) else list(valid)
-        trained = _native.train_files(job, path, columns, paths)
+        trained = _native.train_files(job, _files.file(path), columns, paths)
     _training.warn(trained["notes"])
     return Model(trained["models"][0])

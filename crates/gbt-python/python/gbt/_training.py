@@ -16,7 +16,6 @@ T = TypeVar("T")
 
 # It gets the round, from 0, and each validation set's metrics, and returns True to stop.
 Callback: TypeAlias = Callable[[int, dict[str, dict[str, float]]], bool | None]
-Names: TypeAlias = str | Sequence[str]
 
 
 class Job:
@@ -41,7 +40,9 @@ class Job:
             self.metrics = [Metric(each) if callable(each) else each for each in wanted]
             names = [getattr(each, "name", each) for each in self.metrics]
             if len(set(names)) < len(names):
-                raise ValueError(f"the metrics {names} share a name; use gbt.Metric(function, name)")
+                raise ValueError(
+                    f"the metrics {names} share a name; use gbt.Metric(function, name)"
+                )
             del params["eval_metric"]
         if not all(map(callable, callbacks)):
             raise TypeError("each of callbacks must be a function f(round, scores)")
@@ -93,25 +94,3 @@ def nested(rows: Iterable[tuple[str, str, T]]) -> dict[str, dict[str, T]]:
 def warn(notes: list[str]) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=3)
-
-
-def listed(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
-
-
-def columns(
-    target: Names | None = None,
-    weight: str | None = None,
-    offset: Names | None = None,
-    group: str | None = None,
-    time: str | None = None,
-    ignore: Names = (),
-) -> "_native.Columns":
-    return {
-        "target": listed(target),
-        "weight": weight,
-        "offset": listed(offset),
-        "group": group,
-        "time": time,
-        "ignore": listed(ignore),
-    }

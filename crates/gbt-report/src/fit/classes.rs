@@ -28,10 +28,13 @@ pub(super) fn of_classes(
         label => [(label as usize, 1.0), (0, 0.0)],
     };
     let mut tallies = vec![Tally::default(); names.len()];
-    let guesses: Vec<usize> = (0..targets.rows()).map(|row| predicted.view().likeliest(row)).collect();
+    let guesses: Vec<usize> =
+        (0..targets.rows()).map(|row| predicted.view().likeliest(row)).collect();
     let each_share = |visit: &mut dyn FnMut(usize, usize, f64)| {
         for (row, &guess) in guesses.iter().enumerate() {
-            shares(row).into_iter().for_each(|(class, share)| visit(class, guess, share * targets.weight(row)));
+            shares(row)
+                .into_iter()
+                .for_each(|(class, share)| visit(class, guess, share * targets.weight(row)));
         }
     };
     each_share(&mut |class, guess, weight| {
@@ -44,7 +47,10 @@ pub(super) fn of_classes(
     let mut places = vec![listed.len(); names.len()];
     listed.iter().enumerate().for_each(|(place, &class)| places[class] = place);
     let mut heads: Vec<String> = listed.iter().map(|&class| names[class].clone()).collect();
-    heads.extend((listed.len() < names.len()).then(|| format!("{} others", grouped(names.len() - listed.len()))));
+    heads.extend(
+        (listed.len() < names.len())
+            .then(|| format!("{} others", grouped(names.len() - listed.len()))),
+    );
     let mut matrix = vec![vec![0.0; heads.len()]; heads.len()];
     each_share(&mut |class, guess, weight| matrix[places[class]][places[guess]] += weight);
 
@@ -53,7 +59,8 @@ pub(super) fn of_classes(
         (text, curves(model, targets, predicted, &[0], |row, _| targets.labels[row]))
     } else {
         let shown = commonest(&tallies, MOST_LINES);
-        let which = if shown.len() < names.len() { "one of the commonest classes" } else { "one class" };
+        let which =
+            if shown.len() < names.len() { "one of the commonest classes" } else { "one class" };
         let is_of = |row: usize, class: usize| f64::from(targets.labels[row] == class as f64);
         let text = format!("Each line is {which} against the rest. {HOW_TO_READ}");
         (text, curves(model, targets, predicted, &shown, is_of))
@@ -74,7 +81,9 @@ pub(super) fn of_flags(model: &Model, targets: &Targets<'_>, predicted: &Predict
     let tallies: Vec<Tally> = (0..targets.width).map(tally).collect();
     let (shown, listed) = (commonest(&tallies, MOST_LINES), commonest(&tallies, MOST_LISTED));
     Section::new("Fit", format!("Each line is one of the commonest labels. {HOW_TO_READ}"))
-        .with_charts(curves(model, targets, predicted, &shown, |row, label| targets.row(row)[label]))
+        .with_charts(curves(model, targets, predicted, &shown, |row, label| {
+            targets.row(row)[label]
+        }))
         .with_sheet(rates("Label", &listed, &model.output_names(), &tallies))
 }
 
@@ -105,22 +114,33 @@ fn curves(
     truth: impl Fn(usize, usize) -> f64,
 ) -> Vec<Chart> {
     // A step gives no probabilities, but its raw scores still rank the rows.
-    let has_chances = matches!(model.header().link, Link::Sigmoid | Link::ScaledSigmoid(_) | Link::Softmax);
+    let has_chances =
+        matches!(model.header().link, Link::Sigmoid | Link::ScaledSigmoid(_) | Link::Softmax);
     let scores = if has_chances { &predicted.values } else { &predicted.margins };
     let recall = Axis::share("true positive rate (recall)");
     let mut roc = Chart::new("ROC", Axis::share("false positive rate"), recall.clone());
     let mut precision = Chart::new("Precision and recall", recall, Axis::share("precision"));
-    let mut calibration = Chart::new("Calibration", "predicted probability", "share that are positive");
+    let mut calibration =
+        Chart::new("Calibration", "predicted probability", "share that are positive");
     let names = output_names(model);
     for &output in outputs {
-        let ranked = Ranked::new(targets, |row| (scores[row * predicted.outputs + output], truth(row, output)));
+        let ranked = Ranked::new(targets, |row| {
+            (scores[row * predicted.outputs + output], truth(row, output))
+        });
         let (all, positive) = ranked.totals().last().unwrap_or_default();
-        let rates = ranked.totals().map(|(weight, hits)| [(weight - hits) / (all - positive), hits / positive]);
+        let rates = ranked
+            .totals()
+            .map(|(weight, hits)| [(weight - hits) / (all - positive), hits / positive]);
         let trade = ranked.totals().map(|(weight, hits)| [hits / positive, hits / weight]);
         if 0.0 < positive && positive < all {
-            roc = roc.with(Mark::Line, &names[output], thinned([[0.0; 2]].into_iter().chain(rates)));
+            roc =
+                roc.with(Mark::Line, &names[output], thinned([[0.0; 2]].into_iter().chain(rates)));
             precision = precision.with(Mark::Line, &names[output], thinned(trade));
-            calibration = calibration.with(Mark::Line, &names[output], ranked.binned(bins_for(targets.rows())));
+            calibration = calibration.with(
+                Mark::Line,
+                &names[output],
+                ranked.binned(bins_for(targets.rows())),
+            );
         }
     }
     if roc.series.is_empty() {
@@ -146,5 +166,9 @@ fn rates(kind: &str, listed: &[usize], names: &[String], tallies: &[Tally]) -> S
         let bars = [right / guessed, right / actual].map(|share| Cell::Bar(percent(share), share));
         (names[class].clone(), [Cell::Plain(amount(actual))].into_iter().chain(bars).collect())
     };
-    Sheet::new("Precision and recall", [kind, "Rows", "Precision", "Recall"], listed.iter().map(row))
+    Sheet::new(
+        "Precision and recall",
+        [kind, "Rows", "Precision", "Recall"],
+        listed.iter().map(row),
+    )
 }

@@ -13,7 +13,12 @@ use crate::subject::Predicted;
 use crate::task::Task;
 use crate::{Labels, Section};
 
-pub(crate) fn section(model: &Model, task: &Task, labels: &Labels<'_>, predicted: &Predicted) -> Section {
+pub(crate) fn section(
+    model: &Model,
+    task: &Task,
+    labels: &Labels<'_>,
+    predicted: &Predicted,
+) -> Section {
     let targets = &labels.targets;
     match task {
         Task::Classes(names) => classes::of_classes(model, names, targets, predicted),
@@ -51,7 +56,8 @@ impl Ranked {
         steps.dedup_by(|next, kept| {
             let is_tie = next.score == kept.score;
             if is_tie {
-                (kept.weight, kept.outcome) = (kept.weight + next.weight, kept.outcome + next.outcome);
+                (kept.weight, kept.outcome) =
+                    (kept.weight + next.weight, kept.outcome + next.outcome);
             }
             is_tie
         });

@@ -20,21 +20,30 @@ pub(super) fn of_means(model: &Model, targets: &Targets<'_>, predicted: &Predict
     let charts = (0..count.min(MOST_TARGETS)).flat_map(|at| {
         let pair = |row: usize| (predicted.value(row, at), targets.row(row)[at]);
         let means = Ranked::new(targets, pair).binned(bins_for(targets.rows()));
-        let calibration = Chart::new(titled("Calibration", &names[at]), "mean prediction", "mean label")
-            .with(Mark::Line, "rows in order of prediction", means)
-            .with_diagonal("calibrated");
+        let calibration =
+            Chart::new(titled("Calibration", &names[at]), "mean prediction", "mean label")
+                .with(Mark::Line, "rows in order of prediction", means)
+                .with_diagonal("calibrated");
         residuals(&names[at], targets, pair).into_iter().chain([calibration])
     });
     let rest = if count > MOST_TARGETS { " Only the first targets are shown." } else { "" };
     Section::new("Fit", how_to_read(targets) + rest).with_charts(charts)
 }
 
-pub(super) fn of_quantiles(model: &Model, levels: &[f64], targets: &Targets<'_>, predicted: &Predicted) -> Section {
+pub(super) fn of_quantiles(
+    model: &Model,
+    levels: &[f64],
+    targets: &Targets<'_>,
+    predicted: &Predicted,
+) -> Section {
     let names = output_names(model);
     let rows = levels.iter().enumerate().map(|(at, &level)| {
         let is_covered = |row: usize| f64::from(targets.labels[row] <= predicted.value(row, at));
         let name = if level.is_nan() { format!("output {at}") } else { level.to_string() };
-        (name, [level, targets.mean(is_covered)].map(|share| Cell::Bar(percent(share), share)).into())
+        (
+            name,
+            [level, targets.mean(is_covered)].map(|share| Cell::Bar(percent(share), share)).into(),
+        )
     });
     let title = "Coverage: the share of the labels that are at most the predicted quantile";
     let middle = levels.len() / 2;
@@ -63,8 +72,12 @@ fn residuals(name: &str, targets: &Targets<'_>, pair: impl Fn(usize) -> (f64, f6
         Chart::new(titled("Residuals", name), "prediction", "residual")
             .with(Mark::Dots, "", dots.iter().map(|&(x, y)| [x, y - x]))
             .with_level("", 0.0),
-        Chart::new(titled("The middle 99% of residuals", name), "residual", Axis::from("share of rows"))
-            .with(Mark::Area, "", histogram(&errors, 2 * bins_for(targets.rows()))),
+        Chart::new(
+            titled("The middle 99% of residuals", name),
+            "residual",
+            Axis::from("share of rows"),
+        )
+        .with(Mark::Area, "", histogram(&errors, 2 * bins_for(targets.rows()))),
     ]
 }
 
@@ -76,7 +89,9 @@ fn histogram(ranked: &Ranked, bins: usize) -> Vec<[f64; 2]> {
         weights[(((step.score - low) / width) as usize).min(bins - 1)] += step.weight;
     }
     let total: f64 = ranked.steps.iter().map(|step| step.weight).sum();
-    let top = |(bin, weight): (usize, f64)| [bin, bin + 1].map(|edge| [low + edge as f64 * width, weight / total]);
+    let top = |(bin, weight): (usize, f64)| {
+        [bin, bin + 1].map(|edge| [low + edge as f64 * width, weight / total])
+    };
     let tops = weights.into_iter().enumerate().flat_map(top);
     [[low, 0.0]].into_iter().chain(tops).chain([[high, 0.0]]).collect()
 }

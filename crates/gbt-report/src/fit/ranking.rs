@@ -20,9 +20,10 @@ pub(super) fn section(labels: &Labels<'_>, predicted: &Predicted) -> Section {
         };
         TOPS.into_iter().filter_map(score).collect::<Vec<_>>()
     };
-    let by_top = Chart::new("NDCG of the top rows", Axis::new("rows counted", Scale::Counts), "NDCG")
-        .with(Mark::Line, "model", ndcg(predicted))
-        .with(Mark::Guide, "any order", ndcg(&tied));
+    let by_top =
+        Chart::new("NDCG of the top rows", Axis::new("rows counted", Scale::Counts), "NDCG")
+            .with(Mark::Line, "model", ndcg(predicted))
+            .with(Mark::Guide, "any order", ndcg(&tied));
     let by_rank = Chart::new("Relevance by rank", Axis::new("rank", Scale::Counts), "mean label")
         .with(Mark::Line, "model", mean_labels(targets, &predicted.values))
         .with(Mark::Line, "best order", mean_labels(targets, targets.labels))

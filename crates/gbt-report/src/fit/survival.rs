@@ -21,13 +21,15 @@ pub(super) fn section(targets: &Targets<'_>, predicted: &Predicted) -> Section {
     let quarter = |row: usize| edges.partition_point(|&edge| edge < predicted.value(row, 0));
     let [_, longest] = extent((0..targets.rows()).map(|row| outcome(row).0));
 
-    let mut chart = Chart::new("Survival by prediction", "time", Axis::share("share without the event"));
+    let mut chart =
+        Chart::new("Survival by prediction", "time", Axis::share("share without the event"));
     for (at, name) in QUARTERS.into_iter().enumerate() {
         let weight = |row: usize| if quarter(row) == at { targets.weight(row) } else { 0.0 };
         let weights: Vec<f64> = (0..targets.rows()).map(weight).collect();
         let line = kaplan_meier(&Ranked::new(&targets.weighted(Some(&weights)), outcome));
         let line = thinned(line.into_iter().map(|[time, share]| [time / longest, share]));
-        chart = chart.with(Mark::Line, name, line.into_iter().map(|[x, share]| [x * longest, share]));
+        chart =
+            chart.with(Mark::Line, name, line.into_iter().map(|[x, share]| [x * longest, share]));
     }
     let text = "Kaplan–Meier curves of the rows in each quarter of the predictions. The further \
                 apart they are, the better the model tells early events from late ones. An event \
@@ -39,7 +41,9 @@ pub(super) fn section(targets: &Targets<'_>, predicted: &Predicted) -> Section {
 fn kaplan_meier(by_time: &Ranked) -> Vec<[f64; 2]> {
     let at_risk: Vec<f64> = by_time.totals().map(|(weight, _)| weight).collect();
     let (mut line, mut share) = (vec![[0.0, 1.0]], 1.0);
-    for (step, at_risk) in by_time.steps.iter().zip(at_risk).rev().filter(|(step, _)| step.weight > 0.0) {
+    for (step, at_risk) in
+        by_time.steps.iter().zip(at_risk).rev().filter(|(step, _)| step.weight > 0.0)
+    {
         line.push([step.score, share]);
         share *= 1.0 - step.outcome / at_risk;
         line.push([step.score, share]);

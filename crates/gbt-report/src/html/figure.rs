@@ -29,7 +29,9 @@ impl Frame {
 
     fn line(&self, points: &[[f64; 2]]) -> String {
         let steps = points.iter().enumerate();
-        steps.map(|(at, &point)| format!("{}{}", if at == 0 { 'M' } else { 'L' }, self.place(point))).collect()
+        steps
+            .map(|(at, &point)| format!("{}{}", if at == 0 { 'M' } else { 'L' }, self.place(point)))
+            .collect()
     }
 
     /// A stroke of no length with round ends stays a circle however the chart is stretched.
@@ -52,8 +54,12 @@ impl Frame {
                 html! { path.bars d=(points.iter().map(bar).collect::<String>()) {} }
             }
             Mark::Shaded(shades) => {
-                let step = |shade: f64| (!shade.is_nan()).then(|| (shade * (SHADES - 1) as f64).round() as usize);
-                let of = |wanted| points.iter().zip(shades).filter(move |(_, shade)| step(**shade) == wanted);
+                let step = |shade: f64| {
+                    (!shade.is_nan()).then(|| (shade * (SHADES - 1) as f64).round() as usize)
+                };
+                let of = |wanted| {
+                    points.iter().zip(shades).filter(move |(_, shade)| step(**shade) == wanted)
+                };
                 html! {
                     @for wanted in [None].into_iter().chain((0..SHADES).map(Some)) {
                         @let class = wanted.map_or("dots grey".into(), |step| format!("dots s{step}"));
@@ -65,14 +71,22 @@ impl Frame {
     }
 
     fn grid(&self) -> String {
-        let down = self.x.ticks.iter().map(|(x, _)| format!("M{:.0} 0V{SIDE}", self.x.share(*x) * SIDE));
-        let across = self.y.ticks.iter().map(|(y, _)| format!("M0 {:.0}H{SIDE}", (1.0 - self.y.share(*y)) * SIDE));
+        let down =
+            self.x.ticks.iter().map(|(x, _)| format!("M{:.0} 0V{SIDE}", self.x.share(*x) * SIDE));
+        let across = self
+            .y
+            .ticks
+            .iter()
+            .map(|(y, _)| format!("M0 {:.0}H{SIDE}", (1.0 - self.y.share(*y)) * SIDE));
         down.chain(across).collect()
     }
 }
 
 pub(super) fn draw(chart: &Chart) -> Markup {
-    let frame = Frame { x: Ruler::new(&chart.x.scale, chart.extent(0)), y: Ruler::new(&chart.y.scale, chart.extent(1)) };
+    let frame = Frame {
+        x: Ruler::new(&chart.x.scale, chart.extent(0)),
+        y: Ruler::new(&chart.y.scale, chart.extent(1)),
+    };
     let colours: Vec<String> = (chart.series.iter())
         .scan(0, |used, series| {
             let is_guide = series.mark == Mark::Guide;

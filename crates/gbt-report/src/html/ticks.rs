@@ -23,7 +23,8 @@ impl Ruler {
             let ticks = names.iter().enumerate().map(|(at, name)| (at as f64, name.clone()));
             return Self { low: names.len() as f64 - 0.5, high: -0.5, ticks: ticks.collect() };
         }
-        let [low, high] = if low <= high { [low, high].map(|end| end.clamp(-1e300, 1e300)) } else { [0.0, 1.0] };
+        let [low, high] =
+            if low <= high { [low, high].map(|end| end.clamp(-1e300, 1e300)) } else { [0.0, 1.0] };
         // Ends that rounding alone has parted are one value.
         let is_point = high - low <= 1e-13 * high.abs().max(1e-280);
         let pad = match (is_point, high == 0.0) {
@@ -37,7 +38,9 @@ impl Ruler {
             Scale::Counts => numbers(low, high, step((high - low) / f64::from(count)).max(1.0)),
             _ => numbers(low, high, step((high - low) / f64::from(count))),
         };
-        let fits = |ticks: &Vec<(f64, String)>| ticks.iter().map(|(_, text)| text.len() + 2).sum::<usize>() <= ROOM;
+        let fits = |ticks: &Vec<(f64, String)>| {
+            ticks.iter().map(|(_, text)| text.len() + 2).sum::<usize>() <= ROOM
+        };
         Self { low, high, ticks: (3..=7).rev().map(about).find(fits).unwrap_or_else(|| about(2)) }
     }
 
@@ -50,11 +53,16 @@ impl Ruler {
 /// The least of 1, 2 and 5 times a power of ten that is at least `least`.
 fn step(least: f64) -> f64 {
     let power = 10f64.powi(least.log10().floor() as i32);
-    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|&step| step >= least).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .map(|factor| factor * power)
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * power)
 }
 
 fn multiples(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
-    ((low / step).ceil() as i64..=(high / step).floor() as i64).map(move |times| times as f64 * step)
+    ((low / step).ceil() as i64..=(high / step).floor() as i64)
+        .map(move |times| times as f64 * step)
 }
 
 fn numbers(low: f64, high: f64, step: f64) -> Vec<(f64, String)> {
@@ -68,29 +76,42 @@ fn numbers(low: f64, high: f64, step: f64) -> Vec<(f64, String)> {
     };
     let label = |value: f64| match value {
         0.0 => "0".into(),
-        _ => format!("{:.*}{suffix}", (shift - fineness).max(0) as usize, value / 10f64.powi(shift)),
+        _ => {
+            format!("{:.*}{suffix}", (shift - fineness).max(0) as usize, value / 10f64.powi(shift))
+        }
     };
     multiples(low, high, step).map(|value| (value, label(value))).collect()
 }
 
 fn times(low: f64, high: f64, count: u32) -> Vec<(f64, String)> {
-    let (least, moment) = ((high - low) / f64::from(count), |at: f64| DateTime::from_timestamp(at as i64, 0));
+    let (least, moment) =
+        ((high - low) / f64::from(count), |at: f64| DateTime::from_timestamp(at as i64, 0));
     let (Some(first), Some(last), true) = (moment(low), moment(high), least >= 1.0) else {
         return numbers(low, high, step(least));
     };
     let units = [1.0, 5.0, 15.0, 60.0, 300.0, 900.0, 3600.0, 10_800.0, 21_600.0, 43_200.0];
     let (positions, shown): (Vec<f64>, _) = match units.into_iter().find(|&unit| unit >= least) {
-        Some(unit) => (multiples(low, high, unit).collect(), if unit < 60.0 { 11..19 } else { 5..16 }),
-        None if least < 20.0 * DAY => (multiples(low, high, DAY * step(least / DAY).max(1.0)).collect(), 0..10),
+        Some(unit) => {
+            (multiples(low, high, unit).collect(), if unit < 60.0 { 11..19 } else { 5..16 })
+        }
+        None if least < 20.0 * DAY => {
+            (multiples(low, high, DAY * step(least / DAY).max(1.0)).collect(), 0..10)
+        }
         None => {
             let months = least / (30.5 * DAY);
             let unit = [1.0, 2.0, 3.0, 6.0].into_iter().find(|&unit| unit >= months);
-            let [from, to] = [first, last].map(|end| f64::from(end.year() * 12 + end.month0() as i32));
+            let [from, to] =
+                [first, last].map(|end| f64::from(end.year() * 12 + end.month0() as i32));
             let start = |month: f64| {
-                let date = NaiveDate::from_ymd_opt((month / 12.0).floor() as i32, month.rem_euclid(12.0) as u32 + 1, 1)?;
+                let date = NaiveDate::from_ymd_opt(
+                    (month / 12.0).floor() as i32,
+                    month.rem_euclid(12.0) as u32 + 1,
+                    1,
+                )?;
                 Some(date.and_hms_opt(0, 0, 0)?.and_utc().timestamp() as f64)
             };
-            let months = multiples(from + 1.0, to, unit.unwrap_or(12.0 * step(months / 12.0).max(1.0)));
+            let months =
+                multiples(from + 1.0, to, unit.unwrap_or(12.0 * step(months / 12.0).max(1.0)));
             (months.filter_map(start).collect(), if unit.is_some() { 0..7 } else { 0..4 })
         }
     };
