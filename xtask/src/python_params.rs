@@ -25,10 +25,8 @@ pub fn module() -> String {
     let each = |line: &dyn Fn(&Spec) -> String| SPECS.iter().map(line).collect::<String>();
     let names = each(&|spec| format!("    \"{}\",\n", spec.name));
     let keywords = each(&|spec| {
-        let names = [&spec.name].into_iter().chain(spec.aliases);
-        names
-            .map(|name| format!("        \"{name}\": \"{} | None\",\n", annotation(spec)))
-            .collect()
+        let line = |name| format!("            \"{name}\": {} | None,\n", annotation(spec));
+        [&spec.name].into_iter().chain(spec.aliases).map(line).collect()
     });
     let arguments =
         each(&|spec| format!("        {}: {} | None = None,\n", spec.name, annotation(spec)));
@@ -46,7 +44,7 @@ pub fn module() -> String {
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 
@@ -55,12 +53,13 @@ from gbt._custom import Metrics, Objective
 NAMES = (
 {names})
 
-Keywords = TypedDict(
-    "Keywords",
-    {{
-{keywords}    }},
-    total=False,
-)
+if TYPE_CHECKING:
+    Keywords = TypedDict(
+        "Keywords",
+        {{
+{keywords}        }},
+        total=False,
+    )
 
 
 class Parameters:
