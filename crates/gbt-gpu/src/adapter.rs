@@ -44,11 +44,6 @@ pub(crate) fn find(options: &Options) -> Result<Adapter, Error> {
     }
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty().with_env(),
-        // Past its budget a driver would swap, and training would crawl with no word of why.
-        memory_budget_thresholds: wgpu::MemoryBudgetThresholds {
-            for_resource_creation: Some(100),
-            for_device_loss: None,
-        },
         ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
     });
     let mut adapters = pollster::block_on(instance.enumerate_adapters(Backends::PRIMARY));

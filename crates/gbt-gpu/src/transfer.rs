@@ -13,7 +13,7 @@ use crate::device::Gpu;
 /// An upload goes in pieces of this size, so that the bus moves one while threads fill others.
 const PIECE_BYTES: usize = 2 << 20;
 /// How many pieces may wait for the bus.
-const PIECES: usize = 32;
+const PIECES: usize = 16;
 
 /// A buffer that the host can use once the device has finished with it.
 pub(crate) struct Mapping {

@@ -5,6 +5,10 @@
 //
 // The plan: groups, where `lists` has the sample, a `Run` for each group, and the routes.
 
+@group(0) @binding(2) var<storage, read_write> lists: array<u32>;
+// For each division, the rows that went left and those that went right.
+@group(0) @binding(3) var<storage, read_write> tallies: array<atomic<u32>>;
+
 struct Run {
     first: u32,
     len: u32,

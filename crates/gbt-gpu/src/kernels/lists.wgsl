@@ -1,8 +1,4 @@
-// The lists of rows, in which each node's lie together. See `nodes.rs`.
-
-@group(0) @binding(2) var<storage, read_write> lists: array<u32>;
-// For each division of the last batch, the rows that went left and those that went right.
-@group(0) @binding(3) var<storage, read_write> tallies: array<atomic<u32>>;
+// Reading `lists`, in which each node's rows lie together. See `nodes.rs`.
 
 fn row_at(place: u32) -> u32 {
     if place >= IN_ORDER {

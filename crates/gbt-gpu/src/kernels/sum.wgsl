@@ -9,6 +9,9 @@
 // The plan: groups, the first tile, the number of tiles, the cells of a plane, the fewest rows that
 // are worth a group, and the `Share`s.
 
+@group(0) @binding(2) var<storage, read> lists: array<u32>;
+// As `divide.wgsl` left them.
+@group(0) @binding(3) var<storage, read> tallies: array<u32>;
 // A `Tile` for each tile, and then the first cells of the features held as bytes.
 @group(0) @binding(4) var<storage, read> tiles: array<u32>;
 @group(0) @binding(5) var<storage, read> gradients: array<Packed>;
@@ -71,7 +74,7 @@ fn places(share: Share) -> vec2<u32> {
     var first = share.first;
     var len = share.len;
     if share.side != WHOLE {
-        let left = atomicLoad(&tallies[share.tally]);
+        let left = tallies[share.tally];
         first += select(left, 0u, share.side == LEFT);
         len = select(len - left, left, share.side == LEFT);
     }
