@@ -4,13 +4,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use gbt_core::split::ApproxFinder;
 use gbt_core::{
     Booster, Column, Dataset, GrowPolicy, Paging, Params, SamplingMethod, SparseRows, Spool, Table,
     Trainer, Training, TreeMethod, evaluate, train,
 };
+use gbt_data::SortedBlocks;
 use gbt_kernel::Key;
 
-use crate::{Sample, assert_fails, auto, rmse, xgboost};
+use crate::{Sample, assert_fails, auto, xgboost};
 
 const ROWS: usize = 6000;
 
@@ -171,13 +173,18 @@ fn so_does_sparse_data() {
 }
 
 #[test]
-fn paged_proposals_fit_as_well_as_those_in_memory() {
-    let sample = Sample::new(3, ROWS as u64, 3000);
-    let params = xgboost().tree_method(TreeMethod::Approx).max_bin(32);
-    let paged = Trainer::new(&params).paging(cramped(0)).train(&sample.data()).unwrap().model;
+fn paged_proposals_are_those_of_the_same_blocks_in_memory() {
+    let sample = Sample::new(3, ROWS as u64, 3000).map_labels(|y| f64::from(y > 0.0));
+    let in_blocks = |rows| {
+        move |schema: &_, table: &Table<'_>| {
+            Ok(ApproxFinder::new(SortedBlocks::new(schema, table, rows)?, 32))
+        }
+    };
+    let trainer = || Trainer::new(&xgboost()).finder(in_blocks(100));
     let [paged, plain] =
-        [paged, sample.train(&params)].map(|model| rmse(&sample.predict(&model), &sample.y));
-    assert!((paged / plain - 1.0).abs() < 0.02, "{paged} {plain}");
+        [trainer().paging(cramped(0)), trainer()].map(|it| it.train(&sample.data()).unwrap().model);
+    assert!(paged.to_bytes() == plain.to_bytes());
+    let params = xgboost().tree_method(TreeMethod::Approx).max_bin(32);
     // With a bin for each value, the blocks cannot matter.
     let sample = Sample::new(3, ROWS as u64, 20);
     assert_same(&params, |rows| {

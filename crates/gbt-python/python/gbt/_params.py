@@ -65,6 +65,10 @@ NAMES = (
     "validation_fraction",
     "random_state",
     "n_jobs",
+    "device",
+    "memory_limit",
+    "cache_dir",
+    "checkpoint",
 )
 
 if TYPE_CHECKING:
@@ -135,6 +139,10 @@ if TYPE_CHECKING:
             "seed": int | np.random.RandomState | None,
             "n_jobs": int | None,
             "nthread": int | None,
+            "device": Literal["cpu", "gpu"] | None,
+            "memory_limit": str | None,
+            "cache_dir": str | Sequence[str | int] | None,
+            "checkpoint": str | None,
         },
         total=False,
     )
@@ -199,6 +207,10 @@ class Parameters:
         validation_fraction: float | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
+        device: Literal["cpu", "gpu"] | None = None,
+        memory_limit: str | None = None,
+        cache_dir: str | Sequence[str | int] | None = None,
+        checkpoint: str | None = None,
         **aliases: Any,
     ) -> None:
         """A parameter left as None gets its value from the preset. `fit` checks them all.
@@ -361,6 +373,18 @@ class Parameters:
         n_jobs : whole number, at least -1 and at most 4096
             The number of threads, or 0 or -1 for all that the process may use. It never changes the
             model. Default: 0.
+        device : cpu or gpu
+            The hardware that sums the histograms. It never changes the model. Default: cpu.
+        memory_limit : name
+            The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit
+            goes to disk. With auto, most of what the machine or the container has free. Default:
+            auto.
+        cache_dir : list
+            The folders for what does not fit in memory, best on separate disks. By default, TMPDIR
+            or the system's folder for large temporary files. Default: none.
+        checkpoint : name
+            A file in which a run keeps its progress. The same run, started again, goes on from
+            there, and removes the file when it ends. Default: none.
         """
         self.preset = preset
         self.objective = objective
@@ -417,4 +441,8 @@ class Parameters:
         self.validation_fraction = validation_fraction
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.device = device
+        self.memory_limit = memory_limit
+        self.cache_dir = cache_dir
+        self.checkpoint = checkpoint
         self._aliases = aliases
