@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("--runs", default="paged,memory,xgboost")
     parser.add_argument("--gbt", default="target/release/gbt")
     parser.add_argument("--out", type=Path, default=Path("target/bench"))
-    # A child inherits its parent's peak memory, so the parent leaves the large jobs to children too.
+    # A child inherits its parent's peak memory, so the parent does no large job itself.
     parser.add_argument("--job", nargs=2, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.job:
