@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use gbt_kernel::{Buffer, Key, pace};
 use gbt_model::{Scorer, Tree};
 use gbt_objective::GradPair;
-use gbt_objective::batches::{Scores, derive};
+use gbt_objective::batches::{Scores, derive, planes, planes_mut};
 use gbt_split::{BadGradient, Gradients, SplitFinder};
 use rayon::prelude::*;
 
@@ -73,7 +73,7 @@ impl Booster {
 
     /// Adds sums that come row by row, times `factor`.
     fn add(&mut self, sums: &[f64], factor: f64, outputs: usize) {
-        for (output, plane) in self.sums.chunks_mut(sums.len() / outputs).enumerate() {
+        for (output, plane) in planes_mut(&mut self.sums, outputs).enumerate() {
             let run = 16_384usize.div_ceil(outputs);
             plane.par_chunks_mut(run).zip(sums.par_chunks(run * outputs)).for_each(
                 |(ours, rows)| {
@@ -98,11 +98,13 @@ impl Booster {
         let scores = Scores { sums: Some(&self.sums), offsets: problem.offsets.as_deref(), start };
         derive(&*problem.loss, &rows.targets(), &scores, &mut self.pairs);
 
-        let (count, forest, constraints) =
-            (rows.count(), settings.num_parallel_tree, &self.constraints);
+        let (forest, constraints) = (settings.num_parallel_tree, &self.constraints);
         let rate = factor * settings.learning_rate / forest as f64;
-        let outputs =
-            Mutex::new(self.sums.chunks_mut(count).zip(self.pairs.chunks(count)).enumerate());
+        let outputs = Mutex::new(
+            planes_mut(&mut self.sums, start.len())
+                .zip(planes(&self.pairs, start.len()))
+                .enumerate(),
+        );
         let next = || outputs.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = |grower: &mut Grower| {
             let trees = |(output, (sums, pairs)): (usize, (&mut [f64], &[GradPair]))| {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crc32fast::Hasher;
-use gbt_kernel::pace;
+use gbt_kernel::{Key, Op, Team, paced};
 use gbt_model::{Model, Tree};
 use gbt_table::{Column, ColumnType};
 use rayon::prelude::*;
@@ -38,25 +38,38 @@ impl Checkpoint {
         let mut run = Hasher::new();
         run.update(format!("{recorded:?} {loss:?} {metrics:?} {patience}").as_bytes());
         trees.iter().for_each(|tree| run.update(format!("{tree:?}").as_bytes()));
-        let sets: Vec<u32> =
-            [rows].into_iter().chain(validation.rows()).flat_map(checksums).collect();
-        let stamp = [run.finalize(), crc32fast::hash(bytemuck::cast_slice(&sets))].map(i64::from);
+        let sets = [rows].into_iter().chain(validation.rows()).map(checksum);
+        let stamp = [
+            run.finalize().into(),
+            sets.fold(0, |all, set| Key::new(all).child(set).bits()) as i64,
+        ];
         Some(Self { path, stamp, due: Instant::now() })
     }
 
     /// The trees in the file, if there is one, and it puts their metrics in `curves`.
     pub fn load(&self, curves: &mut [Curve]) -> Result<Option<Vec<Tree>>, Error> {
-        if self.path.try_exists().is_ok_and(|exists| !exists) {
-            return Ok(None);
-        }
         let unusable = |why: &str| {
             let path = self.path.display();
             Error::Parameter(format!(
                 "the `checkpoint` {path} {why}; remove it, or name another file"
             ))
         };
-        let model = Model::load(&self.path)
-            .map_err(|error| unusable(&format!("cannot be read ({error})")))?;
+        let exists = !self.path.try_exists().is_ok_and(|exists| !exists);
+        let model = exists.then(|| Model::load(&self.path)).transpose();
+        let mut model = model.map_err(|error| unusable(&format!("cannot be read ({error})")))?;
+        let team = Team::current();
+        if team.is_shared() {
+            // The worker that is furthest on hands its copy to the others.
+            let progress =
+                team.gather(&[model.as_ref().map_or(0, |model| model.trees().len() as u64)]);
+            let is_ahead = progress.iter().position(|it| Some(it) == progress.iter().max())
+                == Some(team.rank());
+            let bytes = team
+                .gather(&model.filter(|_| is_ahead).map(|it| it.to_bytes()).unwrap_or_default())
+                .concat();
+            model = (!bytes.is_empty()).then(|| Model::from_bytes(&bytes)).transpose()?;
+        }
+        let Some(model) = model else { return Ok(None) };
         let Some(Value::List(state)) = model.header().params.get(KEY) else {
             return Err(unusable("is a finished model"));
         };
@@ -103,44 +116,55 @@ impl Checkpoint {
 
     /// Removes the file. If that fails, it returns a note that says so.
     pub fn remove(self) -> Option<String> {
+        // No other worker is still saving it once all have come this far.
+        Team::current().any(false);
         let error =
             std::fs::remove_file(&self.path).err().filter(|it| it.kind() != ErrorKind::NotFound)?;
         Some(format!("the checkpoint {} could not be removed: {error}", self.path.display()))
     }
 }
 
-/// A checksum of each column, and of a sparse table's indices.
-fn checksums(rows: &Rows<'_>) -> Vec<u32> {
-    let (data, sparse) = (&rows.data, rows.data.table.sparse());
+/// A sum of a hash of each cell. It is the same however the cells are stored, so a run may go on under
+/// another memory limit, and however workers have them divided.
+fn checksum(rows: &Rows<'_>) -> u64 {
+    let (data, sparse, team) = (&rows.data, rows.data.table.sparse(), Team::current());
     let features =
         data.table.columns().unwrap_or_default().iter().chain(sparse.map(|it| it.values()));
-    let others = data.labels.iter().chain(&data.weights).chain(&data.offsets).chain(&data.groups);
-    let mut sums: Vec<u32> =
-        features.chain(others).collect::<Vec<_>>().into_par_iter().map(checksum).collect();
-    let indices = sparse.iter().flat_map(|it| it.columns(0..it.rows()).chunks(1 << 16));
-    sums.extend(indices.inspect(|_| pace()).map(|run| crc32fast::hash(bytemuck::cast_slice(run))));
-    sums
+    let columns: Vec<_> =
+        features.chain(&data.labels).chain(&data.weights).chain(&data.offsets).collect();
+    let cells = |(at, column): (usize, &Column<'_>)| {
+        let place =
+            |row: usize| Key::new(at as u64).child(if team.is_shared() { 0 } else { row as u64 });
+        hashes(column, |row, word| place(row).child(word).bits())
+    };
+    let indices = paced(sparse.map_or(&[][..], |it| it.columns(0..it.rows())))
+        .map(|&at| Key::new(at.into()).bits());
+    let sum = columns.into_par_iter().enumerate().map(cells).reduce(|| 0, u64::wrapping_add);
+    let mut sum = [indices.fold(sum, u64::wrapping_add)];
+    team.reduce(&mut sum, Op::Add);
+    sum[0]
 }
 
-/// It is the same however the column is stored, so a run may go on under another memory limit.
-fn checksum(column: &Column<'_>) -> u32 {
-    let texts: Option<Vec<f64>> = match column.column_type() {
+/// The wrapping sum of `hash(row, a word for its value)` over the rows that have one.
+fn hashes(column: &Column<'_>, hash: impl Fn(usize, u64) -> u64) -> u64 {
+    let texts: Option<Vec<u64>> = match column.column_type() {
         ColumnType::Text(levels) => {
             Some(levels.iter().map(|it| crc32fast::hash(it.as_bytes()).into()).collect())
         }
         _ => None,
     };
-    let (mut hasher, mut room) = (Hasher::new(), [0.0; 4096]);
+    let word = |value: f64| match &texts {
+        _ if value.is_nan() => None,
+        Some(texts) => texts.get(value as usize).copied().filter(|_| value >= 0.0),
+        None => Some(value.to_bits()),
+    };
+    let (mut sum, mut room) = (0u64, [0.0; 4096]);
     for start in (0..column.len()).step_by(room.len()) {
         let values = &mut room[..4096.min(column.len() - start)];
         column.values().read(start, values);
-        for value in values.iter_mut() {
-            let text =
-                |texts: &Vec<f64>| texts.get(*value as usize).copied().filter(|_| *value >= 0.0);
-            let plain = texts.as_ref().map_or(Some(*value), text);
-            *value = plain.filter(|it| !it.is_nan()).unwrap_or(f64::MAX);
-        }
-        hasher.update(bytemuck::cast_slice(values));
+        let cells =
+            values.iter().zip(start..).filter_map(|(&value, row)| Some(hash(row, word(value)?)));
+        sum = cells.fold(sum, u64::wrapping_add);
     }
-    hasher.finalize()
+    sum
 }

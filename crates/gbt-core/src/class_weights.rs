@@ -45,6 +45,7 @@ pub(crate) fn balanced(classes: usize, rows: &Rows<'_>) -> Vec<f64> {
         totals[label as usize].add(targets.weight(row) * (1.0 - label.fract()));
         totals[1].add(targets.weight(row) * label.fract());
     }
+    targets.team().merge(&mut totals);
     let each = targets.total_weight() / classes as f64;
     totals
         .iter()

@@ -76,8 +76,10 @@ impl<'a> Trainer<'a> {
                 "cross-validation takes no validation set or `validation_fraction`".into(),
             ));
         }
-        if self.params().checkpoint.is_some() {
-            return Err(Error::Parameter("cross-validation takes no `checkpoint`".into()));
+        if self.params().checkpoint.is_some() || self.has_workers() {
+            return Err(Error::Parameter(
+                "cross-validation takes no `checkpoint`, and no other workers".into(),
+            ));
         }
         gbt_kernel::within(self.limits(data)?, || {
             let (mut goal, rows) = self.read(data)?;

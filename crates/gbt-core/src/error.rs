@@ -79,6 +79,14 @@ impl Part {
 }
 
 impl Error {
+    /// What went wrong between the workers, if the fault is not this one's own.
+    pub fn collective(&self) -> Option<&gbt_kernel::collective::Error> {
+        match self {
+            Self::Kernel(gbt_kernel::Error::Collective(error)) => Some(error),
+            _ => None,
+        }
+    }
+
     pub(crate) fn in_validation(self, name: &str) -> Self {
         Self::Validation { name: name.into(), problem: self.into() }
     }

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::params::{Shape, choose, refusal};
 use crate::rows::Rows;
+use crate::workers::with_all_rows;
 use crate::{Dataset, Error, Params, task};
 
 const TASK_SCORES: usize = 8192;
@@ -150,7 +151,9 @@ pub(crate) fn check(
 ) -> Result<(), Error> {
     metrics.iter().try_for_each(|metric| {
         let unmet = |need| Error::Parameter(format!("the metric `{}` needs {need}", metric.name()));
-        metric.check(targets, outputs).map_err(unmet)
+        let none = Predictions { margins: &[], values: &[], outputs };
+        with_rows(&**metric, targets, &none, |targets, _| metric.check(targets, outputs))
+            .map_err(unmet)
     })
 }
 
@@ -184,7 +187,24 @@ pub(crate) fn measure(
         header.link.apply(values, outputs);
     });
     let predictions = Predictions { margins, values, outputs };
-    metrics.iter().map(|metric| metric.evaluate(targets, &predictions)).collect()
+    let score = |metric: &Arc<dyn Metric>| {
+        with_rows(&**metric, targets, &predictions, |targets, it| metric.evaluate(targets, it))
+    };
+    metrics.iter().map(score).collect()
+}
+
+/// Calls `visit` with the rows that `metric` needs at hand.
+fn with_rows<T>(
+    metric: &dyn Metric,
+    targets: &Targets<'_>,
+    predictions: &Predictions<'_>,
+    visit: impl FnOnce(&Targets<'_>, &Predictions<'_>) -> T,
+) -> T {
+    if metric.is_additive() {
+        visit(targets, predictions)
+    } else {
+        with_all_rows(targets, predictions, visit)
+    }
 }
 
 /// The metric of a loss that names none.

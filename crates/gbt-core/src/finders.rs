@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use gbt_data::{BinnedMatrix, MAX_BLOCK_ROWS, PagedMatrix, SortedBlocks};
+use gbt_kernel::Team;
 use gbt_kernel::paging::{Budget, Lease};
 use gbt_split::{ApproxFinder, FinderError, HistFinder, PagedRows, SortedFinder, SplitFinder};
 use gbt_table::{Schema, Table};
@@ -34,6 +35,8 @@ pub(crate) fn built_in(
     let each = 32 * rows + if settings.tree_method == TreeMethod::Hist { 0 } else { 24 * entries };
     let count =
         budget.as_ref().map_or(count, |it| count.min(it.spare() / (each + it.share)).max(1));
+    // Workers exchange sums in one order, so they grow one tree at a time.
+    let count = if Team::current().is_shared() { 1 } else { count };
     let sorted = || SortedBlocks::new(schema, table, MAX_BLOCK_ROWS);
     let parts = if settings.sketch_eps > 0.0 {
         settings.sketch_eps.recip().ceil() as usize

@@ -42,12 +42,14 @@ mod spool;
 mod task;
 mod trainer;
 mod validation;
+mod workers;
 
 pub use adaboost::{Diagnostics, RoundReport, StageReport};
 pub use cross_validation::{CrossValidation, Score};
 pub use dataset::{Dataset, Names};
 pub use error::{Error, Part};
 pub use evaluate::{Evaluation, evaluate};
+pub use gbt_kernel::collective;
 pub use gbt_kernel::paging::Paging;
 pub use gbt_model::{self as model, Importance, Model, Output, Predict, Value};
 pub use gbt_objective::{

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use gbt_kernel::{Buffer, paced};
+use gbt_kernel::{Buffer, Team, paced};
 use gbt_model::Header;
-use gbt_objective::batches::{Scores, derive};
+use gbt_objective::batches::{Scores, derive, planes};
 use gbt_objective::{GradPair, Link, Loss, Reach};
 use gbt_table::Schema;
 
 use crate::goal::Goal;
 use crate::params::{Settings, Shape, quantile};
 use crate::rows::Rows;
-use crate::{Error, Part, adaboost, class_weights};
+use crate::{Error, Part, adaboost, class_weights, workers};
 
 pub(crate) struct Problem<'a> {
     pub rows: Rows<'a>,
@@ -29,11 +29,18 @@ impl<'a> Problem<'a> {
             Shape::new(rows.data.table.width(), &rows.targets(), goal.classes.is_some());
         let settings = goal.settings(&shape);
         let loss = goal.loss(&settings)?;
+        let team = Team::current();
+        if team.is_shared() && !loss.is_additive() {
+            return Err(Error::Parameter(format!(
+                "the loss `{}` needs all the rows on one worker",
+                loss.name()
+            )));
+        }
         if loss.reach() == Reach::Query {
             rows = in_queries(rows, &settings.objective)?;
         }
-        let is_weighted =
-            paced(rows.weights.as_deref().unwrap_or_default()).any(|&weight| weight != 1.0);
+        let is_weighted = team
+            .any(paced(rows.weights.as_deref().unwrap_or_default()).any(|&weight| weight != 1.0));
         if let Some(weights) = rows.weights.as_mut().filter(|_| goal.params.is_auto()) {
             // Regularisation is in units of rows, so the weights' own scale must not matter.
             let unit = row_weight(weights);
@@ -50,7 +57,12 @@ impl<'a> Problem<'a> {
         let (mut header, notes) = match goal.initial {
             Some(model) => (resumed(model.header(), &settings, &*loss, &rows)?, Vec::new()),
             None => {
-                let (schema, notes) = Schema::learn(&rows.data.table, &settings.schema_options())?;
+                let (schema, notes) = Schema::learn_from_part(
+                    &rows.data.table,
+                    &settings.schema_options(),
+                    shape.rows,
+                    |own| workers::level_counts(&team, own),
+                )?;
                 (
                     Header::new(
                         schema,
@@ -89,6 +101,7 @@ impl<'a> Problem<'a> {
             shape.curvature = problem.curvature();
         }
         problem.settings = goal.settings(&shape);
+        workers::agree(&team, &problem.header)?;
         Ok(problem)
     }
 
@@ -104,8 +117,8 @@ impl<'a> Problem<'a> {
             &mut pairs,
         );
         let sum = |pairs: &[GradPair]| targets.weighted(None).sum(|row| pairs[row].h.into());
-        let mean =
-            pairs.chunks(count).map(sum).fold(f64::INFINITY, f64::min) / targets.total_weight();
+        let mean = planes(&pairs, self.loss.outputs()).map(sum).fold(f64::INFINITY, f64::min)
+            / targets.total_weight();
         Some(f64::from(mean as f32)).filter(|mean| mean.is_normal() && *mean > 0.0).unwrap_or(1.0)
     }
 }
@@ -114,9 +127,14 @@ impl<'a> Problem<'a> {
 /// otherwise the median, which is a typical row's even beside a huge one.
 fn row_weight(weights: &[f64]) -> f64 {
     let median = quantile(&mut Buffer::from(weights), 0.5);
-    let least = paced(weights).copied().fold(median, f64::min);
+    let team = Team::current();
+    let least = team
+        .gather(&[paced(weights).copied().fold(median, f64::min)])
+        .concat()
+        .into_iter()
+        .fold(median, f64::min);
     let is_count = |weight: &f64| (weight / least - (weight / least).round()).abs() < 1e-9;
-    if median <= 10.0 * least && paced(weights).all(is_count) { least } else { median }
+    if median <= 10.0 * least && !team.any(!paced(weights).all(is_count)) { least } else { median }
 }
 
 fn in_queries<'a>(rows: Rows<'a>, objective: &str) -> Result<Rows<'a>, Error> {

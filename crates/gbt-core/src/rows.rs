@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, pace, paced};
+use gbt_kernel::{Buffer, Team, pace, paced};
 use gbt_objective::{Loss, Targets};
 use gbt_table::{Classes, Column, ColumnType};
 use rayon::prelude::*;
@@ -29,8 +29,10 @@ pub(crate) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(data: &Dataset<'a>) -> Result<Self, Error> {
         data.check_lengths()?;
-        if data.table.rows() == 0 || data.labels.is_empty() {
-            let what = if data.table.rows() == 0 { "rows" } else { "labels" };
+        let team = Team::current();
+        let has_rows = team.any(data.table.rows() > 0);
+        if !has_rows || data.labels.is_empty() {
+            let what = if has_rows { "labels" } else { "rows" };
             return Err(Error::Data(format!("there are no {what}")));
         }
         let mut rows = Self {
@@ -47,10 +49,11 @@ impl<'a> Rows<'a> {
                 return Err(rows.refuse(column, row, Part::Weight, "0 or more"));
             }
             let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
-            let kept = match paced(kept()).count() {
-                0 => return Err(Error::Data("every weight is zero".into())),
-                count => (count < weights.len()).then(|| Buffer::collect(count, kept())),
-            };
+            let count = paced(kept()).count();
+            if !team.any(count > 0) {
+                return Err(Error::Data("every weight is zero".into()));
+            }
+            let kept = (count < weights.len()).then(|| Buffer::collect(count, kept()));
             rows.weights = Some(weights);
             if let Some(kept) = kept {
                 rows = rows.select(&kept)?;
@@ -75,7 +78,7 @@ impl<'a> Rows<'a> {
         Ok(Self {
             data: spool::select(&self.data, rows)?,
             weights: self.weights.as_ref().map(|all| gather(all, 1, rows)),
-            labels: gather(&self.labels, self.labels.len() / self.count(), rows),
+            labels: gather(&self.labels, self.labels.len() / self.count().max(1), rows),
             is_grouped: groups.as_ref().is_some_and(|groups| paced(&**groups).is_sorted()),
             groups,
             original: Some(original.into()),
@@ -105,7 +108,8 @@ impl<'a> Rows<'a> {
 
     /// It has queries if the rows are [`grouped`](Self::grouped).
     pub fn targets(&self) -> Targets<'_> {
-        let targets = Targets::new(&[]).labelled(&self.labels, self.data.labels.len());
+        let targets =
+            Targets::new(&[]).labelled(&self.labels, self.data.labels.len()).among_workers();
         targets
             .weighted(self.weights.as_deref())
             .in_queries(self.groups.as_deref().filter(|_| self.is_grouped))

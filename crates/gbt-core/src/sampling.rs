@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{Buffer, GradPair, Key, pace, simd};
+use gbt_kernel::{Buffer, GradPair, Key, Team, pace, simd};
 use gbt_split::Sample;
 use rayon::prelude::*;
 
@@ -31,9 +31,10 @@ impl Draw {
 pub(crate) fn rows(tree: Key, rows: usize, share: f64) -> Option<Sample> {
     let key = Draw::Rows.of(tree);
     (share < 1.0).then(|| {
+        let before = Team::current().sum_before(rows);
         Sample::from_runs(rows, |first, sample| {
             dispatch!(simd::level(), _ => for (at, sampled) in sample.iter_mut().enumerate() {
-                *sampled = (key.child((first + at) as u64).unit() < share).into();
+                *sampled = (key.child((before + first + at) as u64).unit() < share).into();
             });
         })
     })
@@ -63,11 +64,13 @@ pub(crate) fn rows_by_gradient(
     };
     let none = || vec![0; 1 << (32 - DROPPED_BITS)];
     let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-    let counts = pairs.par_chunks(TASK_ROWS).fold(none, count).reduce(none, add);
+    let (team, mut counts) =
+        (Team::current(), pairs.par_chunks(TASK_ROWS).fold(none, count).reduce(none, add));
+    team.sum_each(&mut counts);
+    let (rows, before) = (counts.iter().sum::<usize>() as f64, team.sum_before(pairs.len()));
 
     // The size from which a row is certain: the first at which the smaller ones fill the rest.
-    let (mut wanted, mut below, mut certain) =
-        (share * pairs.len() as f64 - pairs.len() as f64, 0.0, f64::MIN_POSITIVE);
+    let (mut wanted, mut below, mut certain) = (share * rows - rows, 0.0, f64::MIN_POSITIVE);
     for (bucket, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
         let middle = f64::from(f32::from_bits((2 * bucket as u32 + 1) << (DROPPED_BITS - 1)));
         if wanted > 0.0 && below / wanted <= middle {
@@ -91,7 +94,7 @@ pub(crate) fn rows_by_gradient(
         dispatch!(simd::level(), _ => for (at, ((sampled, out), pair)) in sample.iter_mut().zip(weighted).zip(pairs).enumerate() {
             // A floor on the chance is a ceiling on the weight.
             let chance = (size(pair) * certain.recip()).max(share / 16.0).min(1.0);
-            *sampled = (key.child((task * TASK_ROWS + at) as u64).unit() < chance).into();
+            *sampled = (key.child((before + task * TASK_ROWS + at) as u64).unit() < chance).into();
             let weight = if *sampled == 1 { chance.recip() } else { 1.0 };
             *out = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
         });

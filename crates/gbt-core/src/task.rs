@@ -1,9 +1,11 @@
 //! What the labels stand for, and so which loss fits them.
 
+use gbt_kernel::Team;
 use gbt_objective::losses::{BUILTIN, Builtin, Labels};
 use gbt_table::{Classes, Column, ColumnType};
 
 use crate::params::{choose, refusal};
+use crate::workers::different_labels;
 use crate::{Dataset, Error};
 
 /// The most classes that a model can have.
@@ -42,20 +44,25 @@ impl Reading {
         named: Option<&'static Builtin>,
         is_custom: bool,
     ) -> Result<Self, Error> {
-        let (first, width) = (&data.labels[0], data.labels.len());
+        let (team, mut labels) = (Team::current(), data.labels.clone());
+        if team.is_shared() {
+            labels =
+                labels.iter().map(|own| different_labels(&team, own, MAX_CLASSES + 2)).collect();
+        }
+        let (first, width, rows) = (&labels[0], labels.len(), team.sum(data.table.rows()));
         let is_text = matches!(first.column_type(), ColumnType::Text(_));
         let are_classes = match (data.task, named) {
             (Task::Auto, Some(named)) => {
                 matches!(named.labels, Labels::TwoClasses | Labels::Classes)
             }
-            (Task::Auto, None) if width > 1 => !is_custom && data.labels.iter().all(are_flags),
+            (Task::Auto, None) if width > 1 => !is_custom && labels.iter().all(are_flags),
             (Task::Auto, None) => is_text || (!is_custom && look_like_classes(first)),
             (task, _) => task == Task::Classification,
         };
         let takes_two = named.is_some_and(|named| named.labels == Labels::TwoClasses);
         let classes = match width {
             1 if are_classes && takes_two && are_soft(first) => Some(Classes::Integer(vec![0, 1])),
-            1 if are_classes => Some(classes_of(first)?),
+            1 if are_classes => Some(classes_of(first, rows)?),
             _ => None,
         };
         if is_custom {
@@ -127,9 +134,9 @@ fn look_like_classes(labels: &Column<'_>) -> bool {
         || (seen.len() > 2 && (counts_from(0) || counts_from(1)))
 }
 
-fn classes_of(labels: &Column<'_>) -> Result<Classes, Error> {
+fn classes_of(labels: &Column<'_>, rows: usize) -> Result<Classes, Error> {
     let classes = Classes::of(labels)?;
-    let (names, rows) = (classes.names(), labels.len());
+    let names = classes.names();
     let fractional =
         matches!(&classes, Classes::Float(all) if all.iter().any(|x| x.fract() != 0.0));
     let problem = match names.as_slice() {

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use gbt_kernel::Team;
 use gbt_table::{Error, Features, Schema, Table};
 
 use crate::columns::ColumnBlock;
+use crate::shared::{self, Share};
 use crate::sparse::Transposed;
 use crate::{Layout, MAX_BINS, dense, layout};
 
@@ -21,9 +23,14 @@ pub(crate) fn bin<T>(
 ) -> Result<(Layout, T), Error> {
     let (rows, max_bin) = (table.rows(), max_bin.clamp(2, MAX_BINS));
     let ranges: Vec<Range<usize>> = layout::ranges(rows, block_rows);
+    let team = Some(Team::current()).filter(Team::is_shared);
     Ok(match schema.bind(table)? {
         Features::Dense(table) => {
-            let layout = Layout::new(dense::censuses(&table, schema, rows, max_bin), rows);
+            let censuses = match team {
+                Some(team) => shared::censuses(&team, Share::Dense(&table), schema, rows, max_bin),
+                None => dense::censuses(&table, schema, rows, max_bin),
+            };
+            let layout = Layout::new(censuses, rows);
             let block = |at: usize| dense::block(&table, layout.features(), ranges[at].clone());
             let stored = store(&layout, ranges.len(), &block);
             (layout, stored)
@@ -31,7 +38,13 @@ pub(crate) fn bin<T>(
         Features::Sparse(table) => {
             let blocks = ranges.len();
             let transposed = Transposed::new(table, schema.width(), ranges);
-            let layout = Layout::new(transposed.censuses(rows, max_bin), rows);
+            let censuses = match team {
+                Some(team) => {
+                    shared::censuses(&team, Share::Sparse(&transposed), schema, rows, max_bin)
+                }
+                None => transposed.censuses(rows, max_bin),
+            };
+            let layout = Layout::new(censuses, rows);
             let stored = store(&layout, blocks, &transposed.binner(layout.features()));
             (layout, stored)
         }

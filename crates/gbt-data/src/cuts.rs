@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use gbt_kernel::{pace, paced, single};
+use gbt_kernel::{Team, paced, single};
 
 use crate::Bins;
+use crate::ranks::{Ranked, Ranks};
 
 /// A column's bins, and how its rows fall into them.
 pub(crate) struct Census {
@@ -28,11 +29,13 @@ impl Census {
         }
     }
 
-    /// The census of a column of codes below `levels`.
-    pub fn of_categories(codes: &[f64], levels: usize) -> Self {
-        let mut sizes = vec![0; levels];
-        paced(codes).filter(|code| !code.is_nan()).for_each(|&code| sizes[code as usize] += 1);
-        let missing = codes.len() - sizes.iter().sum::<usize>();
+    /// The census of a column of codes below `levels`, of which each of `team` has a part.
+    pub fn of_categories(codes: &[f64], levels: usize, team: &Team) -> Self {
+        let mut sizes = vec![0; levels + 1];
+        paced(codes)
+            .for_each(|&code| sizes[if code.is_nan() { levels } else { code as usize }] += 1);
+        team.sum_each(&mut sizes);
+        let missing = sizes.pop().unwrap_or(0);
         Self::new(Bins::categorical(levels, missing > 0), sizes, missing)
     }
 
@@ -40,10 +43,14 @@ impl Census {
     /// `absent.0`, which is 0 or NaN.
     pub fn of_numbers(values: &mut [f64], absent: (f64, usize), max_bin: usize) -> Self {
         let rows = values.len() + absent.1;
-        let ranked = Ranked::new(values, if absent.0 == 0.0 { absent.1 } else { 0 });
+        Self::of_ranks(&Ranked::new(values, absent), rows, max_bin)
+    }
+
+    /// The census of `rows` rows, of which those that are not `ranked` are missing.
+    pub fn of_ranks(ranked: &impl Ranks, rows: usize, max_bin: usize) -> Self {
         let missing = rows - ranked.len();
         let budget = (max_bin - usize::from(missing > 0)).max(2);
-        let ends = each_value(&ranked, budget).unwrap_or_else(|| even_shares(&ranked, budget));
+        let ends = each_value(ranked, budget).unwrap_or_else(|| even_shares(ranked, budget));
         let inner = &ends[..ends.len().saturating_sub(1)];
         let cuts = inner.iter().map(|&end| between(ranked.at(end - 1), ranked.at(end))).collect();
         let sizes = ends.iter().scan(0, |start, &end| Some(end - std::mem::replace(start, end)));
@@ -51,87 +58,8 @@ impl Census {
     }
 }
 
-/// A column's present values by rank. A sparse column's zeros are counted, not stored.
-struct Ranked<'a> {
-    keys: &'a [i64],
-    zeros: Range<usize>,
-}
-
-/// An integer that orders as `value` does, with −0 as 0 and NaN last.
-#[inline]
-pub(crate) fn sort_key(value: f64) -> i64 {
-    if value.is_nan() { i64::MAX } else { flip((value + 0.0).to_bits() as i64) }
-}
-
-/// The inverse of [`sort_key`].
-#[inline]
-pub(crate) fn from_sort_key(key: i64) -> f64 {
-    f64::from_bits(flip(key) as u64)
-}
-
-/// Maps a float's bits to an integer of the same order, and back.
-fn flip(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
-}
-
-impl<'a> Ranked<'a> {
-    fn new(values: &'a mut [f64], zeros: usize) -> Self {
-        let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
-        let mut present = 0;
-        for at in paced(0..keys.len()) {
-            let value = f64::from_bits(keys[at] as u64);
-            keys[present] = sort_key(value);
-            present += usize::from(!value.is_nan());
-        }
-        let keys = &mut keys[..present];
-        keys.sort_unstable();
-        let negatives = count_below(keys, 0);
-        Self { keys, zeros: negatives..negatives + zeros }
-    }
-
-    fn len(&self) -> usize {
-        self.keys.len() + self.zeros.len()
-    }
-
-    fn key(&self, rank: usize) -> i64 {
-        match rank {
-            _ if rank < self.zeros.start => self.keys[rank],
-            _ if rank < self.zeros.end => 0,
-            _ => self.keys[rank - self.zeros.len()],
-        }
-    }
-
-    fn at(&self, rank: usize) -> f64 {
-        from_sort_key(self.key(rank))
-    }
-
-    /// The number of values whose keys are below `key`.
-    fn below(&self, key: i64) -> usize {
-        count_below(self.keys, key) + usize::from(key > 0) * self.zeros.len()
-    }
-
-    /// The ranks that have the same value as `rank`.
-    fn run(&self, rank: usize) -> Range<usize> {
-        self.below(self.key(rank))..self.below(self.key(rank) + 1)
-    }
-
-    /// The end of the ranks whose values round to the same `f32` as that of `rank`.
-    fn end_when_rounded(&self, rank: usize) -> usize {
-        self.below(sort_key(single::last_rounding_to(self.at(rank) as f32)) + 1)
-    }
-}
-
-fn count_below(keys: &[i64], key: i64) -> usize {
-    // In a long column that is paged, each probe may map a huge page.
-    let is_long = keys.len() > 1 << 20;
-    keys.partition_point(|&other| {
-        is_long.then(pace);
-        other < key
-    })
-}
-
 /// The rank at which each bin ends, if every distinct value can have its own.
-fn each_value(ranked: &Ranked<'_>, budget: usize) -> Option<Vec<usize>> {
+fn each_value(ranked: &impl Ranks, budget: usize) -> Option<Vec<usize>> {
     let next = |&end: &usize| (end < ranked.len()).then(|| ranked.run(end).end);
     let ends: Vec<usize> = std::iter::successors(next(&0), next).take(budget + 1).collect();
     (ends.len() <= budget).then_some(ends)
@@ -139,7 +67,7 @@ fn each_value(ranked: &Ranked<'_>, budget: usize) -> Option<Vec<usize>> {
 
 /// The rank at which each bin ends. A value that would fill two bins gets one to itself, and the
 /// stretches between such values share the rest evenly.
-fn even_shares(ranked: &Ranked<'_>, budget: usize) -> Vec<usize> {
+fn even_shares(ranked: &impl Ranks, budget: usize) -> Vec<usize> {
     let rows = ranked.len();
     let mut heavy: Vec<_> = (0..budget).map(|probe| ranked.run(probe * rows / budget)).collect();
     heavy.retain(|run| run.len() * budget >= 2 * rows);

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, pace, simd};
+use gbt_kernel::{Buffer, Team, pace, simd};
 use gbt_table::{DenseFeatures, Kind, Schema};
 use rayon::prelude::*;
 
@@ -37,7 +37,9 @@ pub(crate) fn censuses(
             }
         }
         let census = |(column, values): (usize, &mut [f64])| match schema.kind(column) {
-            Kind::Category(known) => (column, Census::of_categories(values, known.levels().len())),
+            Kind::Category(known) => {
+                (column, Census::of_categories(values, known.levels().len(), &Team::default()))
+            }
             _ => (column, Census::of_numbers(values, (0.0, 0), max_bin)),
         };
         columns.zip(values.chunks_mut(rows.max(1))).map(census).collect::<Vec<_>>()

@@ -1,6 +1,8 @@
 //! Which form each feature is stored in, and which features share a panel. None of it changes the
 //! sums that a finder sees.
 
+use gbt_kernel::Team;
+
 use crate::columns::Store;
 use crate::cuts::Census;
 use crate::panel::PADDING_CELLS;
@@ -14,15 +16,20 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn new(censuses: Vec<(usize, Census)>, rows: usize) -> Self {
+    /// The censuses are of all the workers' rows, and so their layouts are the same.
+    pub(crate) fn new(censuses: Vec<(usize, Census)>, own_rows: usize) -> Self {
+        let team = Team::current();
+        let rows = team.sum(own_rows);
         let features = features(censuses, rows);
-        let (bytes, words) = panels(&features, rows);
+        let parts =
+            if rows <= FEW_ROWS && !team.is_shared() { rayon::current_num_threads() } else { 1 };
+        let (bytes, words) = panels(&features, rows, parts);
         let bytes = bytes.iter().map(|members| Panel::of_bytes(members, &features, rows));
         let words = words.iter().map(|members| Panel::of_words(members, &features, rows));
-        Self { rows, panels: bytes.chain(words).collect(), features }
+        Self { rows: own_rows, panels: bytes.chain(words).collect(), features }
     }
 
-    /// The number of rows.
+    /// The number of rows on this worker.
     pub fn rows(&self) -> usize {
         self.rows
     }
@@ -94,8 +101,8 @@ fn features(censuses: Vec<(usize, Census)>, rows: usize) -> Vec<Feature> {
     censuses.into_iter().map(feature).collect()
 }
 
-/// The features of each panel of bytes, and of each panel of words.
-fn panels(features: &[Feature], rows: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
+/// The features of each panel of bytes, and of each panel of words, for `parts` threads.
+fn panels(features: &[Feature], rows: usize, parts: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
     let (mut bytes, mut words): (Vec<usize>, Vec<usize>) = (0..features.len())
         .partition(|&index| !features[index].sparse && features[index].store == Store::Bytes);
     let word_entries: usize = words.iter().map(|&index| features[index].entries(rows)).sum();
@@ -105,7 +112,6 @@ fn panels(features: &[Feature], rows: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>
     }
     words.sort_by_key(|&index| (features[index].sparse, features[index].is_flag()));
 
-    let parts = if rows <= FEW_ROWS { rayon::current_num_threads() } else { 1 };
     let count = bytes.len().div_ceil(MAX_BYTE_SLOTS).max(parts.min(bytes.len() / 6));
     let share = |part| bytes[part * bytes.len() / count..(part + 1) * bytes.len() / count].to_vec();
 

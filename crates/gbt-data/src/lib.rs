@@ -34,9 +34,13 @@ mod matrix;
 mod paged;
 mod pages;
 mod panel;
+mod proposal;
 mod propose;
+mod ranks;
+mod shared;
 mod sorted;
 mod sparse;
+mod tally;
 mod transpose;
 
 pub use binning::entries;

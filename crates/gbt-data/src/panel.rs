@@ -69,6 +69,10 @@ pub struct Panel {
     pub(crate) stride: Option<usize>,
 }
 
+fn block_rows(blocks: &[ColumnBlock]) -> usize {
+    blocks.first().map_or(1, |block| block.rows)
+}
+
 fn slots(members: &[usize], features: &[Feature]) -> (Vec<Slot>, usize) {
     let mut cells = 0;
     let slot = |&feature: &usize| {
@@ -102,7 +106,7 @@ impl Panel {
         let Some(stride) = self.stride else { return self.words(features, blocks) };
         let rows: usize = blocks.iter().map(|block| block.rows).sum();
         let mut bins = Buffer::zeroed(rows * stride);
-        bins.par_chunks_mut(blocks[0].rows * stride)
+        bins.par_chunks_mut(block_rows(blocks) * stride)
             .zip(blocks)
             .for_each(|(out, block)| self.write_bytes(features, block, stride, out));
         Codes::Bytes { bins, stride }
@@ -141,14 +145,16 @@ impl Panel {
         // Rows of one length need no offsets, and no mispredicted branch at each row's end.
         if longest * rows <= count + count / 4 + 6 * rows {
             let mut cells = Buffer::zeroed(rows * longest);
-            cells.par_chunks_mut(blocks[0].rows * longest).zip(blocks).for_each(|(out, block)| {
-                for row in out.chunks_exact_mut(longest) {
-                    for (at, cell) in row.iter_mut().enumerate() {
-                        *cell = (padding_start + at % PADDING_CELLS) as u16;
+            cells.par_chunks_mut(block_rows(blocks) * longest).zip(blocks).for_each(
+                |(out, block)| {
+                    for row in out.chunks_exact_mut(longest) {
+                        for (at, cell) in row.iter_mut().enumerate() {
+                            *cell = (padding_start + at % PADDING_CELLS) as u16;
+                        }
                     }
-                }
-                entries.write(block, (0..block.rows).map(|row| row * longest).collect(), out);
-            });
+                    entries.write(block, (0..block.rows).map(|row| row * longest).collect(), out);
+                },
+            );
             Codes::Words { cells, width: longest }
         } else {
             entries.ragged(blocks, &lengths, count)
@@ -200,7 +206,7 @@ impl Entries<'_> {
         let take =
             |lengths: &Vec<usize>| rest.split_off_mut(..lengths.iter().sum()).unwrap_or_default();
         let parts: Vec<&mut [u16]> = lengths.iter().map(take).collect();
-        (parts, blocks, offsets[..offsets.len() - 1].par_chunks(blocks[0].rows))
+        (parts, blocks, offsets[..offsets.len() - 1].par_chunks(block_rows(blocks)))
             .into_par_iter()
             .for_each(|(out, block, starts)| {
                 self.write(block, starts.iter().map(|at| at - starts[0]).collect(), out)

@@ -1,13 +1,14 @@
 use std::ops::Range;
 
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, pace, paced};
+use gbt_kernel::{Buffer, Team, pace, paced};
 use gbt_table::{DenseFeatures, Features, Kind, Schema, Table};
 use rayon::prelude::*;
 
-use crate::cuts::{from_sort_key, sort_key};
 use crate::pages::{Pages, page_bytes};
+use crate::ranks::{from_sort_key, sort_key};
 use crate::sparse::{Transposed, parts, spread};
+use crate::tally::Tally;
 use crate::{CscBlock, Error, MAX_BLOCK_ROWS, binning, layout};
 
 /// A value and its row.
@@ -21,7 +22,7 @@ pub struct SortedColumn {
     pub column: usize,
     /// The value of the rows that have no entry: 0 or NaN, whichever is commoner.
     pub implied: f64,
-    /// The number of such rows.
+    /// The number of such rows on this worker.
     pub implied_rows: usize,
     /// Whether any row is missing, with an entry or without.
     pub any_missing: bool,
@@ -45,7 +46,7 @@ enum Source<'a> {
 }
 
 impl Source<'_> {
-    /// Maps `visit(index, rows, values, absent)` over the columns at `positions` in one block: their
+    /// Maps `visit(index, rows, values, absent)` over the schema's columns at `positions` in one block: their
     /// entries' rows and values, and the value of their other rows.
     fn map<T: Send>(
         &self,
@@ -67,43 +68,11 @@ impl Source<'_> {
             }
             Self::Sparse(table) => table.with_block(block, |block| {
                 let column = |(index, &position)| {
-                    let (rows, values) = block.column(position);
+                    let (rows, values) = block.column(table.position(position));
                     visit(index, rows, values, table.absent())
                 };
                 positions.map(column).collect()
             }),
-        }
-    }
-}
-
-/// A column's zeros, its missing rows, and the sort keys of its lowest and highest value.
-#[derive(Clone, Copy)]
-struct Tally {
-    zeros: usize,
-    missing: usize,
-    lowest: i64,
-    highest: i64,
-}
-
-impl Tally {
-    const EMPTY: Self = Self { zeros: 0, missing: 0, lowest: i64::MAX, highest: i64::MIN };
-
-    fn merge(self, other: Self) -> Self {
-        Self {
-            zeros: self.zeros + other.zeros,
-            missing: self.missing + other.missing,
-            lowest: self.lowest.min(other.lowest),
-            highest: self.highest.max(other.highest),
-        }
-    }
-
-    #[inline(always)]
-    fn add(self, value: f64, rows: usize) -> Self {
-        Self {
-            zeros: self.zeros + rows * usize::from(value == 0.0),
-            missing: self.missing + rows * usize::from(value.is_nan()),
-            lowest: self.lowest.min(sort_key(value)),
-            highest: self.highest.max(sort_key(value)),
         }
     }
 }
@@ -123,40 +92,46 @@ impl SortedBlocks {
         let count = rows.div_ceil(block_rows.min(most.max(64)).clamp(1, MAX_BLOCK_ROWS)).max(1);
         let block_rows = rows.div_ceil(count).max(1);
         let ranges = layout::ranges(rows, block_rows);
+        let team = Team::current();
         let (used, source) = match schema.bind(table)? {
             Features::Dense(table) => {
                 ((0..schema.width()).collect(), Source::Dense(table, &ranges))
             }
             Features::Sparse(table) => {
                 let table = Transposed::new(table, schema.width(), ranges.clone());
-                (table.used.clone(), Source::Sparse(table))
+                let used = if team.is_shared() {
+                    (0..schema.width()).collect()
+                } else {
+                    table.used.clone()
+                };
+                (used, Source::Sparse(table))
             }
         };
-        let (all, mut tallies): (Vec<_>, Vec<_>) =
-            (0..used.len()).map(|at| (at, Tally::EMPTY)).unzip();
+        let mut tallies = vec![Tally::EMPTY; used.len()];
         for (block, range) in ranges.iter().enumerate() {
-            let ours = source.map(block, &all, |_, _, values, absent| {
+            let ours = source.map(block, &used, |_, _, values, absent| {
                 let tally = values.iter().fold(Tally::EMPTY, |tally, &value| tally.add(value, 1));
                 let others = range.len() - values.len();
                 if others > 0 { tally.add(absent, others) } else { tally }
             });
             tallies.iter_mut().zip(ours).for_each(|(tally, ours)| *tally = tally.merge(ours));
         }
-        let describe = |(position, (&column, tally)): (usize, (&usize, Tally))| {
+        let totals = Tally::among(&team, &tallies);
+        let describe = |((&column, own), tally): ((&usize, Tally), Tally)| {
             let column = SortedColumn {
                 column,
                 implied: if tally.zeros > tally.missing { 0.0 } else { f64::NAN },
-                implied_rows: tally.zeros.max(tally.missing),
+                implied_rows: if tally.zeros > tally.missing { own.zeros } else { own.missing },
                 any_missing: tally.missing > 0,
                 levels: match schema.kind(column) {
                     Kind::Category(known) => Some(known.levels().len()),
                     _ => None,
                 },
             };
-            (tally.lowest < tally.highest).then_some((position, column))
+            (tally.lowest < tally.highest).then_some((column.column, column))
         };
         let (positions, columns): (Vec<usize>, Vec<SortedColumn>) =
-            used.iter().zip(tallies).enumerate().filter_map(describe).unzip();
+            used.iter().zip(tallies).zip(totals).filter_map(describe).unzip();
         let pages = Pages::of(ranges.len(), |block| {
             let len = ranges[block].len();
             join(

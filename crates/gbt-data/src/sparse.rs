@@ -78,6 +78,11 @@ impl<'a> Transposed<'a> {
         made
     }
 
+    /// Where blocks have a column. One that only other workers use is past the last, and empty.
+    pub fn position(&self, column: usize) -> usize {
+        self.used.binary_search(&column).unwrap_or(self.used.len())
+    }
+
     /// The value of a cell that has no entry.
     pub fn absent(&self) -> f64 {
         self.table.absent()
@@ -124,7 +129,7 @@ impl<'a> Transposed<'a> {
     }
 
     /// Every value, one column after another, and the number that each column has.
-    fn values_by_column(&self) -> (Buffer<f64>, Vec<usize>) {
+    pub fn values_by_column(&self) -> (Buffer<f64>, Vec<usize>) {
         let mut sizes = vec![0; self.used.len()];
         for range in &self.ranges {
             pace();
@@ -150,9 +155,8 @@ impl<'a> Transposed<'a> {
         &'s self,
         features: &'s [Feature],
     ) -> impl Fn(usize) -> ColumnBlock + Sync + 's {
-        let position = |feature: &Feature| self.used.partition_point(|&at| at < feature.column);
         let sources: Vec<_> =
-            features.iter().map(|feature| (position(feature), self.absent())).collect();
+            features.iter().map(|feature| (self.position(feature.column), self.absent())).collect();
         move |block| self.with_block(block, |block| block.bin(features, &sources, Bins::bin_each))
     }
 }

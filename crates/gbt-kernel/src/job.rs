@@ -8,45 +8,51 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use gbt_collective::Collective;
+
 use crate::paging::{Budget, Paging};
-use crate::{Error, simd, with_threads};
+use crate::{Error, Team, simd, with_threads};
 
 /// What a job must keep to.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
-    /// The number of workers, as [`with_threads`] takes it.
+    /// The number of threads, as [`with_threads`] takes it.
     pub threads: Option<usize>,
     /// Its memory.
     pub paging: Option<Paging>,
     /// Once this is set, the job fails with [`Error::Stopped`].
     pub stop: Option<Arc<AtomicBool>>,
+    /// Its link to the other workers that hold its rows.
+    pub workers: Option<Arc<dyn Collective>>,
 }
 
 #[derive(Clone)]
 struct Job {
     budget: Option<Arc<Budget>>,
     stop: Option<Arc<AtomicBool>>,
+    team: Team,
 }
 
 thread_local! {
     static JOB: OnceCell<Job> = const { OnceCell::new() };
 }
 
-/// Runs `job` on workers of its own, which keep to `limits`.
+/// Runs `job` on threads of its own, which keep to `limits`.
 ///
 /// # Errors
 ///
 /// Fails as [`with_threads`] does, if the job is stopped, if it cannot keep to a strict limit, or
 /// if a cache file fails.
 pub fn within<T: Send>(limits: Limits, job: impl FnOnce() -> T + Send) -> Result<T, Error> {
-    let Limits { threads, paging, stop } = limits;
-    if paging.is_none() && stop.is_none() {
+    let Limits { threads, paging, stop, workers } = limits;
+    if paging.is_none() && stop.is_none() && workers.is_none() {
         return with_threads(threads, job);
     }
     simd::check()?;
     let threads = paging.as_ref().map_or_else(|| thread_count(threads), |paging| paging.threads);
     let budget = paging.map(|paging| Arc::new(Budget::new(paging)));
-    let shared = Job { budget: budget.clone(), stop };
+    let shared =
+        Job { budget: budget.clone(), stop, team: Team(workers.filter(|link| link.size() > 1)) };
     let join = move |_| JOB.with(|job| drop(job.set(shared.clone())));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(join).build()?;
     std::thread::scope(|scope| {
@@ -64,7 +70,7 @@ pub fn within<T: Send>(limits: Limits, job: impl FnOnce() -> T + Send) -> Result
     })
 }
 
-/// The number of workers that [`with_threads`] would give a job.
+/// The number of threads that [`with_threads`] would give a job.
 pub fn thread_count(threads: Option<usize>) -> usize {
     let in_pool = || rayon::current_thread_index().map(|_| rayon::current_num_threads());
     threads
@@ -91,7 +97,7 @@ pub fn abandon(error: Error) -> ! {
 #[inline]
 pub fn pace() {
     JOB.with(|job| {
-        let Some(Job { budget, stop }) = job.get() else { return };
+        let Some(Job { budget, stop, .. }) = job.get() else { return };
         if stop.as_ref().is_some_and(|stop| stop.load(Relaxed)) {
             abandon(Error::Stopped);
         }
@@ -109,6 +115,10 @@ pub fn paced<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
         }
         item
     })
+}
+
+pub(crate) fn team() -> Team {
+    JOB.with(|job| job.get().map(|job| job.team.clone()).unwrap_or_default())
 }
 
 pub(crate) fn budget() -> Option<Arc<Budget>> {

@@ -10,13 +10,16 @@ mod random;
 pub mod simd;
 pub mod single;
 mod sum;
+mod team;
 mod threads;
 
 pub use buffer::{Buffer, BufferWriter};
+pub use gbt_collective::{self as collective, Op};
 pub use job::{Limits, abandon, catch, pace, paced, thread_count, within};
 pub use pair::GradPair;
 pub use random::Key;
 pub use sum::ExactSum;
+pub use team::Team;
 pub use threads::with_threads;
 
 /// Why a computation could not start or go on.
@@ -34,6 +37,10 @@ pub enum Error {
     /// The job was told to stop.
     #[error("interrupted")]
     Stopped,
+
+    /// The workers could not go on together.
+    #[error(transparent)]
+    Collective(#[from] gbt_collective::Error),
 
     /// The memory limit is too small. The text names one that is not.
     #[error("{0}")]

@@ -47,6 +47,31 @@ impl ExactSum {
         self
     }
 
+    /// Words whose wrapping sums, over up to 2³¹ sums, [`from_words`](Self::from_words) reads.
+    pub(crate) fn to_words(&self) -> Vec<i64> {
+        let pieces = |limb: i128| {
+            [0, 32, 64]
+                .map(|shift| i64::from((limb >> shift) as u32))
+                .into_iter()
+                .chain([(limb >> 96) as i64])
+        };
+        let odd = [self.not_finite > 0.0, self.not_finite < 0.0, self.not_finite.is_nan()];
+        odd.map(i64::from).into_iter().chain(self.limbs.into_iter().flat_map(pieces)).collect()
+    }
+
+    pub(crate) fn from_words(words: &[i64]) -> Self {
+        let odd = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN].into_iter().zip(words);
+        let limb = |at: usize| {
+            (0..4).fold(0i128, |limb, piece| {
+                limb.wrapping_add(i128::from(words[3 + 4 * at + piece]) << (32 * piece))
+            })
+        };
+        Self {
+            limbs: std::array::from_fn(limb),
+            not_finite: odd.filter(|(_, count)| **count > 0).fold(0.0, |sum, (odd, _)| sum + odd),
+        }
+    }
+
     /// The sum, to within a unit in its last place.
     pub fn value(&self) -> f64 {
         // Carrying leaves digits of at most half a limb, so the lower ones cannot cancel the higher.

@@ -89,8 +89,12 @@ pub fn derive<L: Loss + ?Sized>(
     out: &mut [GradPair],
 ) {
     let (count, outputs) = (targets.rows(), scores.start.len());
+    if count == 0 && loss.reach() == Reach::All {
+        // A worker without rows still takes part in the others' sums.
+        return loss.gradients(targets, &[], out);
+    }
     let mut rest = batches(loss.reach(), *targets, outputs);
-    let mut planes: Vec<&mut [GradPair]> = out.chunks_mut(count.max(1)).collect();
+    let mut planes: Vec<_> = planes_mut(out, outputs).collect();
     loop {
         let batches: Vec<_> = paced(rest.by_ref().take(WAVE_BATCHES)).collect();
         if batches.is_empty() {
@@ -144,7 +148,9 @@ impl Room {
             self.pairs = Buffer::paged(if parts.len() > 1 { len } else { 0 });
         }
         scores.read(targets.rows(), rows, &mut self.scores[..len]);
-        let (targets, scores) = (targets.slice(rows.clone()), &self.scores[..len]);
+        let targets =
+            if loss.reach() == Reach::All { *targets } else { targets.slice(rows.clone()) };
+        let scores = &self.scores[..len];
         if let [only] = parts {
             loss.gradients(&targets, scores, &mut only[within.clone()]);
         } else {
@@ -176,6 +182,18 @@ fn weigh(pairs: &mut [GradPair], weights: &[f64]) {
             *pair = GradPair::new(f64::from(pair.g) * weight, f64::from(pair.h) * weight);
         });
     }
+}
+
+/// Each of the `count` equal parts of `all`, even if they are empty.
+pub fn planes<T>(all: &[T], count: usize) -> impl Iterator<Item = &[T]> {
+    let len = all.len() / count.max(1);
+    (0..count).map(move |at| &all[at * len..][..len])
+}
+
+/// The same, to be written.
+pub fn planes_mut<T>(mut all: &mut [T], count: usize) -> impl Iterator<Item = &mut [T]> {
+    let len = all.len() / count.max(1);
+    (0..count).filter_map(move |_| all.split_off_mut(..len))
 }
 
 /// A matrix of `rows` rows, given row by row, column by column.

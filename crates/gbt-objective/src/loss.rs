@@ -53,6 +53,12 @@ pub trait Loss: Send + Sync {
         Reach::Row
     }
 
+    /// Whether workers can each run it on a share of the rows: it must learn of the others' only
+    /// through [`Targets::sum`] and [`Targets::mean`].
+    fn is_additive(&self) -> bool {
+        self.reach() != Reach::All
+    }
+
     /// What its `h` is.
     fn hessian(&self) -> Hessian {
         Hessian::Exact

@@ -38,6 +38,12 @@ pub trait Metric: Send + Sync {
         false
     }
 
+    /// Whether it learns of the rows only through [`Targets::sum`] and [`Targets::mean`]. If not,
+    /// workers that share the rows must send each other all their predictions.
+    fn is_additive(&self) -> bool {
+        false
+    }
+
     /// Refuses rows and models on which the metric would mean nothing.
     ///
     /// # Errors

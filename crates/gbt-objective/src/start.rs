@@ -31,7 +31,10 @@ pub fn best_constants<L: Loss + ?Sized>(
     mut guess: Vec<f64>,
 ) -> Vec<f64> {
     let rows = targets.rows();
-    for (guess, offsets) in guess.iter_mut().zip(offsets.unwrap_or_default().chunks(rows)) {
+    let outputs = guess.len();
+    for (guess, offsets) in
+        guess.iter_mut().zip(offsets.iter().flat_map(|all| batches::planes(all, outputs)))
+    {
         *guess -= targets.mean(|row| offsets[row]);
     }
     let mut pairs = Buffer::paged(rows * guess.len());
@@ -43,7 +46,7 @@ pub fn best_constants<L: Loss + ?Sized>(
             h: unweighted.sum(|row| pairs[row].h.into()),
             size: unweighted.sum(|row| pairs[row].g.abs().into()),
         };
-        pairs.chunks(rows).map(slope).collect()
+        batches::planes(&pairs, outputs).map(slope).collect()
     };
     match guess[..] {
         [guess] => vec![root(guess, |constant| slopes(&[constant]).swap_remove(0))],

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{Buffer, ExactSum, pace, paced, simd};
+use gbt_kernel::{Buffer, ExactSum, Team, pace, paced, simd};
 use rayon::prelude::*;
 
 /// Terms for one task of a parallel sum.
@@ -20,12 +20,14 @@ pub struct Targets<'a> {
     pub weights: Option<&'a [f64]>,
     /// Each row's query. A query's rows are adjacent. `None` means that there are no queries.
     pub query_ids: Option<&'a [usize]>,
+    /// Whether other workers have more of the rows, which sums and means then take in.
+    is_partial: bool,
 }
 
 impl<'a> Targets<'a> {
     /// Rows of one label and weight 1.
     pub fn new(labels: &'a [f64]) -> Self {
-        Self { labels, width: 1, weights: None, query_ids: None }
+        Self { labels, width: 1, weights: None, query_ids: None, is_partial: false }
     }
 
     /// The same rows with other labels, `width` a row.
@@ -43,18 +45,29 @@ impl<'a> Targets<'a> {
         Self { query_ids, ..self }
     }
 
-    /// The number of rows.
+    /// The same rows as this worker's share of those of the current [`Team`].
+    pub fn among_workers(self) -> Self {
+        Self { is_partial: true, ..self }
+    }
+
+    /// The workers that hold the rows between them.
+    pub fn team(&self) -> Team {
+        if self.is_partial { Team::current() } else { Team::default() }
+    }
+
+    /// The number of rows on this worker.
     pub fn rows(&self) -> usize {
         self.labels.len() / self.width
     }
 
-    /// A run of the rows.
+    /// A run of this worker's rows.
     pub fn slice(&self, rows: Range<usize>) -> Self {
         Self {
             labels: &self.labels[rows.start * self.width..rows.end * self.width],
             width: self.width,
             weights: self.weights.map(|all| &all[rows.clone()]),
             query_ids: self.query_ids.map(|all| &all[rows]),
+            is_partial: false,
         }
     }
 
@@ -85,11 +98,11 @@ impl<'a> Targets<'a> {
 
     /// The sum of the rows' weights.
     pub fn total_weight(&self) -> f64 {
-        if self.weights.is_some() { self.sum(|_| 1.0) } else { self.rows() as f64 }
+        if self.weights.is_some() { self.sum(|_| 1.0) } else { self.team().sum(self.rows()) as f64 }
     }
 
     /// The weighted mean of `term(row)`. The sums are exact, so it depends on neither the order of
-    /// the rows nor the number of threads.
+    /// the rows nor the number of threads or workers.
     pub fn mean(&self, term: impl Fn(usize) -> f64 + Sync) -> f64 {
         self.sum(term) / self.total_weight()
     }
@@ -110,10 +123,13 @@ impl<'a> Targets<'a> {
             }
             sum
         };
-        if rows <= TASK_TERMS {
-            return task(0).value();
-        }
         let tasks = (0..rows.div_ceil(TASK_TERMS)).into_par_iter().map(task);
-        tasks.reduce(ExactSum::default, ExactSum::merge).value()
+        let mut sum = [if rows <= TASK_TERMS {
+            task(0)
+        } else {
+            tasks.reduce(ExactSum::default, ExactSum::merge)
+        }];
+        self.team().merge(&mut sum);
+        sum[0].value()
     }
 }

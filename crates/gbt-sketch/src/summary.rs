@@ -43,6 +43,13 @@ impl<T> Default for Summary<T> {
     }
 }
 
+/// A summary again, from its [`entries`](Summary::entries).
+impl<T> FromIterator<Entry<T>> for Summary<T> {
+    fn from_iter<I: IntoIterator<Item = Entry<T>>>(entries: I) -> Self {
+        Self { entries: entries.into_iter().collect() }
+    }
+}
+
 impl<T: Float> Summary<T> {
     /// The exact summary of `(value, weight)` pairs in any order.
     ///

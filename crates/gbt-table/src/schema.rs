@@ -90,6 +90,21 @@ impl Schema {
     ///
     /// Fails if two columns share a name, or if a column in `options` cannot be categorical.
     pub fn learn(table: &Table<'_>, options: &SchemaOptions) -> Result<(Self, Vec<String>), Error> {
+        Self::learn_from_part(table, options, table.rows(), |counts| counts)
+    }
+
+    /// The same for a table of which this is a part. The whole has `rows` rows, and `total` turns this
+    /// part's number of rows of each level, for one column after another, into the whole's.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`learn`](Self::learn) does.
+    pub fn learn_from_part(
+        table: &Table<'_>,
+        options: &SchemaOptions,
+        rows: usize,
+        total: impl Fn(BTreeMap<String, usize>) -> BTreeMap<String, usize>,
+    ) -> Result<(Self, Vec<String>), Error> {
         let names = table.names().map(<[_]>::to_vec);
         table.positions(names.as_deref().unwrap_or_default())?;
         let missing = options.missing.filter(|value| !value.is_nan());
@@ -100,10 +115,11 @@ impl Schema {
             if declared.contains(&index) || matches!(column.column_type(), ColumnType::Text(_)) {
                 let missing = schema.missing_value().within(column.column_type());
                 let counts = count_levels(column, |value| missing.is(value))
+                    .map(&total)
                     .map_err(|problem| schema.kind_error(index, problem))?;
                 let vocabulary = Vocabulary::of_common(&counts, options.min_level_rows);
                 let (seen, kept) = (counts.len(), vocabulary.levels().len());
-                let (name, rows) = (schema.name(index), table.rows());
+                let name = schema.name(index);
                 let is_rare = |(level, _): &(&String, &usize)| vocabulary.code(level).is_none();
                 let rare_rows: usize = counts.iter().filter(is_rare).map(|(_, rows)| rows).sum();
                 if seen > MAX_LEVELS || (seen > 20 && seen > rows / 2) {

@@ -1,5 +1,6 @@
 //! The values of the `auto` preset that follow from the data or from other parameters.
 
+use gbt_kernel::Team;
 use gbt_objective::{Link, Targets};
 
 use super::{GrowPolicy, Params};
@@ -34,13 +35,14 @@ impl Default for Shape {
 
 impl Shape {
     pub fn new(columns: usize, targets: &Targets<'_>, classes: bool) -> Self {
-        let mut shape = Self { rows: targets.rows(), columns, ..Self::default() };
+        let mut shape =
+            Self { rows: targets.team().sum(targets.rows()), columns, ..Self::default() };
         for column in (0..targets.width).filter(|_| !classes) {
             let mut distances = targets.column(column);
             let median = quantile(&mut distances, 0.5);
             distances.update(|_, run| run.iter_mut().for_each(|it| *it = (*it - median).abs()));
             distances.retain(|distance| distance > 0.0 && distance.is_finite());
-            if !distances.is_empty() {
+            if targets.team().any(!distances.is_empty()) {
                 let [half, most, all] =
                     [0.5, 0.98, 1.0].map(|share| quantile(&mut distances, share));
                 shape.outliers |= all > 100.0 * most;
@@ -51,9 +53,13 @@ impl Shape {
     }
 }
 
-/// The value with this share of `values` below it. It reorders them.
+/// The value with this share of all the workers' `values` below it. It reorders them.
 pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let rank = (share * (values.len() - 1) as f64) as usize;
+    let team = Team::current();
+    let rank = (share * (team.sum(values.len()) - 1) as f64) as usize;
+    if team.is_shared() {
+        return team.select(values, |&value| (value, 1.0), (rank + 1) as f64);
+    }
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 

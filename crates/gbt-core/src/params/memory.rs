@@ -50,7 +50,7 @@ impl Params {
         let is_small = sets.into_iter().map(cells).sum::<usize>() < FEW_CELLS;
         let is_free = is_small && self.memory_limit.is_none() && self.cache_dir.is_none();
         let paging = if is_free { None } else { Some(self.paging()?) };
-        Ok(Limits { threads: self.threads(), paging, stop: None })
+        Ok(Limits { threads: self.threads(), paging, ..Limits::default() })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use gbt_kernel::Limits;
+use gbt_kernel::collective::Collective;
 use gbt_kernel::paging::Paging;
 use gbt_model::Model;
 use gbt_objective::{Loss, Metric};
@@ -60,6 +61,7 @@ pub struct Trainer<'a> {
     callbacks: Vec<Callback<'a>>,
     paging: Option<Paging>,
     stop: Option<Arc<AtomicBool>>,
+    workers: Option<Arc<dyn Collective>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -76,6 +78,7 @@ impl<'a> Trainer<'a> {
             callbacks,
             paging: None,
             stop: None,
+            workers: None,
         }
     }
 
@@ -152,6 +155,17 @@ impl<'a> Trainer<'a> {
         Self { stop: Some(flag), ..self }
     }
 
+    /// Trains together with other workers, each of which has some of the rows of `data` and of each
+    /// validation set, or none. A query must be whole on one of them. All must be given the same
+    /// parameters and columns, and all get the same model.
+    pub fn among(self, workers: Arc<dyn Collective>) -> Self {
+        Self { workers: Some(workers), ..self }
+    }
+
+    pub(crate) fn has_workers(&self) -> bool {
+        self.workers.is_some()
+    }
+
     /// Divides memory as `paging` says, in place of what [`Params::paging`] gives.
     pub fn paging(self, paging: Paging) -> Self {
         Self { paging: Some(paging), ..self }
@@ -166,7 +180,7 @@ impl<'a> Trainer<'a> {
                 self.params.limits(self.validation.iter().map(|(_, data)| data).chain([data]))?
             }
         };
-        Ok(Limits { stop: self.stop.clone(), ..limits })
+        Ok(Limits { stop: self.stop.clone(), workers: self.workers.clone(), ..limits })
     }
 
     /// Trains a model on `data`.
@@ -176,11 +190,17 @@ impl<'a> Trainer<'a> {
     /// Fails on a parameter, a label or a weight that cannot be used, or on a validation set that
     /// does not match `data`, and names it.
     pub fn train(mut self, data: &Dataset<'a>) -> Result<Training, Error> {
-        gbt_kernel::within(self.limits(data)?, || {
-            let mut runs = [self.start_on_all(data)?];
-            let (_, best) = self.boost(&mut runs)?;
-            let [run] = runs;
-            run.finish(best)
-        })?
+        let result = self.limits(data).and_then(|limits| {
+            gbt_kernel::within(limits, || {
+                let mut runs = [self.start_on_all(data)?];
+                let (_, best) = self.boost(&mut runs)?;
+                let [run] = runs;
+                run.finish(best)
+            })?
+        });
+        if result.as_ref().is_err_and(|error| error.collective().is_none()) {
+            self.workers.inspect(|workers| workers.abort());
+        }
+        result
     }
 }

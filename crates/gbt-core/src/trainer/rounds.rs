@@ -1,5 +1,7 @@
 //! Advancing runs, round by round.
 
+use gbt_kernel::Team;
+
 use super::Trainer;
 use crate::problem::Problem;
 use crate::run::Run;
@@ -18,7 +20,7 @@ impl Trainer<'_> {
             (settings.early_stopping_rounds, validation.higher_is_better());
         let (mut stopper, done) =
             (Stopper { patience, higher_is_better, best: None }, runs[0].rounds());
-        let mut has_stalled = false;
+        let (team, mut has_stalled) = (Team::current(), false);
         for index in 0..total {
             if has_stalled {
                 break;
@@ -29,7 +31,9 @@ impl Trainer<'_> {
                     runs.iter_mut().try_fold(false, |any, run| run.step().map(|added| any | added))
                 };
                 match gbt_kernel::catch(step) {
-                    Err(gbt_kernel::Error::Stopped) if index > 0 && runs.len() == 1 => {
+                    Err(gbt_kernel::Error::Stopped)
+                        if index > 0 && runs.len() == 1 && !team.is_shared() =>
+                    {
                         runs[0].save(patience == 0, true)?;
                         return Ok((means, stopper.best));
                     }
@@ -52,6 +56,7 @@ impl Trainer<'_> {
             let callbacks = self.callbacks.iter_mut().filter(|_| index >= done);
             let is_told =
                 callbacks.fold(false, |is_told, callback| is_told | callback(&round).is_break());
+            let is_told = team.any(is_told);
             runs[0].save(stopper.best.is_none_or(|best| best == index), is_told)?;
             if is_told {
                 return Ok((means, stopper.best));

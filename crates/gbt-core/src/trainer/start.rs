@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gbt_kernel::Team;
 use gbt_kernel::paging::{Budget, Lease};
 use gbt_model::Tree;
 use gbt_objective::{Metric, Reach};
@@ -15,7 +16,7 @@ use crate::problem::Problem;
 use crate::rows::Rows;
 use crate::run::{Learner, Run};
 use crate::validation::Validation;
-use crate::{Dataset, Device, Error, finders, params};
+use crate::{Dataset, Device, Error, finders, params, workers};
 
 /// The share of the rows that early stopping holds out when it has no validation set.
 const USUAL_HOLDOUT: f64 = 0.1;
@@ -50,6 +51,11 @@ impl<'a> Trainer<'a> {
     }
 
     pub(super) fn start_on_all(&mut self, data: &Dataset<'a>) -> Result<Run<'a>, Error> {
+        let team = Team::current();
+        if team.is_shared() {
+            let sets: Vec<_> = self.validation.iter().map(|(_, data)| data).chain([data]).collect();
+            workers::check(&team, &self.params, &sets, self.finder.is_some())?;
+        }
         let (mut goal, mut rows) = self.read(data)?;
         let mut sets = Vec::new();
         for (name, data) in &self.validation {

@@ -14,9 +14,9 @@ use gbt_kernel::Key;
 
 use crate::{Sample, assert_fails, auto, xgboost};
 
-const ROWS: usize = 6000;
+pub const ROWS: usize = 6000;
 
-fn cramped(resident: usize) -> Paging {
+pub fn cramped(resident: usize) -> Paging {
     let mut paging = Paging::new(1 << 40, 2);
     (paging.is_strict, paging.resident, paging.share) = (false, resident, 40_000);
     paging.folders = vec![std::env::temp_dir(); 2];
@@ -45,16 +45,16 @@ fn assert_same<'a>(params: &Params, batch: impl Fn(std::ops::Range<usize>) -> Da
     }
 }
 
-fn column(rows: &std::ops::Range<usize>, value: impl Fn(usize) -> f64) -> Column<'static> {
+pub fn column(rows: &std::ops::Range<usize>, value: impl Fn(usize) -> f64) -> Column<'static> {
     Column::new(rows.clone().map(value).collect::<Vec<_>>())
 }
 
-fn unit(seed: u64, row: usize) -> f64 {
+pub fn unit(seed: u64, row: usize) -> f64 {
     Key::new(seed).child(row as u64).unit()
 }
 
 /// Numbers that `f32` holds and does not, texts whose levels differ by batch, and many levels.
-fn mixed(sample: &Sample, rows: &std::ops::Range<usize>) -> Table<'static> {
+pub fn mixed(sample: &Sample, rows: &std::ops::Range<usize>) -> Table<'static> {
     let towns: Vec<_> = rows
         .clone()
         .map(|row| format!("town {}", (unit(1, row) * unit(2, row) * 400.0) as u32))
@@ -70,7 +70,7 @@ fn mixed(sample: &Sample, rows: &std::ops::Range<usize>) -> Table<'static> {
     .unwrap()
 }
 
-fn few() -> Params {
+pub fn few() -> Params {
     auto().n_estimators(4)
 }
 
@@ -140,8 +140,8 @@ fn so_does_every_mode() {
     assert_same(&held_out, |rows| batch(rows.clone()).with_time(column(&rows, |row| unit(5, row))));
 }
 
-/// Rows of very different lengths. A batch is only as wide as its own rows.
-fn sparse(rows: std::ops::Range<usize>) -> Dataset<'static> {
+/// Rows of very different lengths. Without a `width`, a batch is only as wide as its own rows.
+pub fn sparse(rows: std::ops::Range<usize>, width: Option<usize>) -> Dataset<'static> {
     let (mut offsets, mut columns, mut values, mut labels) =
         (vec![0], Vec::new(), Vec::new(), Vec::new());
     for row in rows {
@@ -158,7 +158,7 @@ fn sparse(rows: std::ops::Range<usize>) -> Dataset<'static> {
         );
         offsets.push(columns.len());
     }
-    let width = columns.iter().max().map_or(0, |&last| last as usize + 1);
+    let width = width.unwrap_or(columns.iter().max().map_or(0, |&last| last as usize + 1));
     let matrix = SparseRows::new(width, offsets, columns, values).unwrap().open_ended();
     Dataset::new(Table::from_sparse(matrix).unwrap(), labels)
 }
@@ -168,7 +168,7 @@ fn so_does_sparse_data() {
     for params in
         [few(), few().missing(0.0).validation_fraction(0.2), few().tree_method(TreeMethod::Exact)]
     {
-        assert_same(&params, sparse);
+        assert_same(&params, |rows| sparse(rows, None));
     }
 }
 

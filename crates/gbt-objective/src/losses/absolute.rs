@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
-use gbt_kernel::{Buffer, ExactSum, pace, paced};
+use gbt_kernel::{Buffer, Op, pace};
 use rayon::prelude::*;
 
 use super::{PseudoHuber, softplus};
+use crate::batches::{planes, planes_mut};
 use crate::math::exp;
 use crate::{GradPair, Hessian, Link, Loss, Metric, PointwiseLoss, Reach, Targets, metrics};
 
@@ -46,7 +47,9 @@ fn robust_size(targets: &Targets<'_>, scores: &[f64]) -> f64 {
     };
     let largest =
         scores.chunks(TASK_ROWS).zip(targets.labels.chunks(TASK_ROWS)).filter_map(largest);
-    let (largest, mut cap) = (f64::from_bits(largest.max().unwrap_or(0)).sqrt(), f64::INFINITY);
+    let mut largest = [largest.max().unwrap_or(0)];
+    targets.team().reduce(&mut largest, Op::Max);
+    let (largest, mut cap) = (f64::from_bits(largest[0]).sqrt(), f64::INFINITY);
     for _ in 0..4 {
         cap = 100.0 * targets.weighted(None).mean(|row| root(row).min(cap));
         if largest <= cap {
@@ -107,19 +110,8 @@ fn derive(loss: &impl Loss, targets: &Targets<'_>, scores: &[f64], out: &mut [Gr
 fn residual_quantile(targets: &Targets<'_>, offsets: Option<&[f64]>, level: f64) -> f64 {
     let residual = |row: usize| targets.labels[row] - offsets.map_or(0.0, |offsets| offsets[row]);
     let mut rows = Buffer::from_fn(targets.rows(), |row| [residual(row), targets.weight(row)]);
-    let (mut rest, mut below, wanted) =
-        (&mut rows[..], ExactSum::default(), level * targets.total_weight());
-    while rest.len() > 1 {
-        let half = rest.len() / 2;
-        rest.select_nth_unstable_by(half, |a, b| a[0].total_cmp(&b[0]));
-        let through = below.clone().merge(paced(&rest[..half]).map(|row| row[1]).collect());
-        if through.value() >= wanted {
-            rest = &mut rest[..half];
-        } else {
-            (rest, below) = (&mut rest[half..], through);
-        }
-    }
-    rest[0][0]
+    let wanted = level * targets.total_weight();
+    targets.team().select(&mut rows, |&[residual, weight]| (residual, weight), wanted)
 }
 
 impl Quantiles {
@@ -134,13 +126,17 @@ impl Quantiles {
 
     /// Each level with its rows of `scores`.
     fn planes<'a>(&'a self, scores: &'a [f64]) -> impl Iterator<Item = (f64, &'a [f64])> {
-        self.levels.iter().copied().zip(scores.chunks(scores.len() / self.levels.len()))
+        self.levels.iter().copied().zip(planes(scores, self.levels.len()))
     }
 }
 
 impl Loss for Quantiles {
     fn name(&self) -> &str {
         "reg:quantileerror"
+    }
+
+    fn is_additive(&self) -> bool {
+        true
     }
 
     fn settings(&self) -> Vec<(String, f64)> {
@@ -176,7 +172,7 @@ impl Loss for Quantiles {
         let start = |(at, &level): (usize, &f64)| {
             residual_quantile(targets, offsets.map(|all| &all[at * rows..][..rows]), level)
         };
-        self.levels.par_iter().enumerate().map(start).collect()
+        self.levels.iter().enumerate().map(start).collect()
     }
 
     fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64 {
@@ -189,11 +185,11 @@ impl Loss for Quantiles {
     fn surrogate(&self, targets: &Targets<'_>, from: &[f64], scores: &[f64]) -> f64 {
         let total =
             |((level, from), scores)| self.rounded(level, targets, from).total(targets, scores);
-        self.planes(from).zip(scores.chunks(targets.rows())).map(total).sum()
+        self.planes(from).zip(planes(scores, self.levels.len())).map(total).sum()
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
-        for ((level, scores), out) in self.planes(scores).zip(out.chunks_mut(targets.rows())) {
+        for ((level, scores), out) in self.planes(scores).zip(planes_mut(out, self.levels.len())) {
             derive(&self.rounded(level, targets, scores), targets, scores, out);
         }
     }
@@ -212,6 +208,10 @@ impl Absolute {
 impl Loss for Absolute {
     fn name(&self) -> &str {
         "reg:absoluteerror"
+    }
+
+    fn is_additive(&self) -> bool {
+        true
     }
 
     fn outputs(&self) -> usize {

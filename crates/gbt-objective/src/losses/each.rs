@@ -62,6 +62,10 @@ impl Loss for Each {
         self.loss.reach()
     }
 
+    fn is_additive(&self) -> bool {
+        self.loss.is_additive()
+    }
+
     fn hessian(&self) -> Hessian {
         self.loss.hessian()
     }

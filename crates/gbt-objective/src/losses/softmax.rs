@@ -51,6 +51,7 @@ impl Loss for Softmax {
         for (row, &label) in gbt_kernel::paced(targets.labels).enumerate() {
             sums[label as usize].add(targets.weight(row));
         }
+        targets.team().merge(&mut sums);
         let total: f64 = sums.iter().map(ExactSum::value).sum();
         let logs: Vec<f64> = sums.iter().map(|sum| ln(sum.value() / total + 1e-6)).collect();
         let centre = logs.iter().sum::<f64>() / self.classes as f64;

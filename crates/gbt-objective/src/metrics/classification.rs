@@ -32,6 +32,10 @@ impl Metric for LogLoss {
         "logloss"
     }
 
+    fn is_additive(&self) -> bool {
+        true
+    }
+
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
         class_labels(targets, outputs)
     }
@@ -53,6 +57,10 @@ impl Metric for LogLoss {
 impl Metric for ErrorRate {
     fn name(&self) -> &str {
         "error"
+    }
+
+    fn is_additive(&self) -> bool {
+        true
     }
 
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {

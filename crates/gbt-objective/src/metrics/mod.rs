@@ -117,6 +117,10 @@ impl<M: Metric> Metric for Renamed<M> {
         self.0
     }
 
+    fn is_additive(&self) -> bool {
+        self.1.is_additive()
+    }
+
     fn higher_is_better(&self) -> bool {
         self.1.higher_is_better()
     }

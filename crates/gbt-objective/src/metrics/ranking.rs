@@ -71,6 +71,10 @@ impl Metric for Ranking {
         &self.name
     }
 
+    fn is_additive(&self) -> bool {
+        true
+    }
+
     fn higher_is_better(&self) -> bool {
         true
     }
@@ -101,6 +105,10 @@ impl Metric for Ranking {
         let [mut scores, mut weights] = [(); 2].map(|()| Buffer::paged(queries.len()));
         let each = (&mut scores[..], &mut weights[..], &queries[..]).into_par_iter();
         each.with_min_len(32).for_each_init(Vec::new, score);
-        Targets::new(&scores).weighted(Some(&weights)).mean(|query| scores[query])
+        targets
+            .labelled(&scores, 1)
+            .in_queries(None)
+            .weighted(Some(&weights))
+            .mean(|query| scores[query])
     }
 }

@@ -27,6 +27,10 @@ impl<L: PointwiseLoss, F: Fn(f64, f64) -> f64 + Send + Sync> Metric for Mean<L, 
         &self.name
     }
 
+    fn is_additive(&self) -> bool {
+        true
+    }
+
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
         one_each(targets, outputs)?;
         each_row(targets, |labels| {
@@ -122,6 +126,10 @@ pub struct Pinball(pub Vec<f64>);
 impl Metric for Pinball {
     fn name(&self) -> &str {
         "quantile"
+    }
+
+    fn is_additive(&self) -> bool {
+        true
     }
 
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {

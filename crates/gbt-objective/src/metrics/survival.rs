@@ -40,6 +40,10 @@ impl Metric for AftLikelihood {
         "aft-nloglik"
     }
 
+    fn is_additive(&self) -> bool {
+        true
+    }
+
     fn check(&self, targets: &Targets<'_>, outputs: usize) -> Result<(), String> {
         check(&self.0, targets, outputs)
     }
@@ -52,6 +56,10 @@ impl Metric for AftLikelihood {
 impl Metric for IntervalAccuracy {
     fn name(&self) -> &str {
         "interval-regression-accuracy"
+    }
+
+    fn is_additive(&self) -> bool {
+        true
     }
 
     fn higher_is_better(&self) -> bool {

@@ -1,6 +1,7 @@
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
 use gbt_kernel::math::{power_of_two, to_integer};
-use gbt_kernel::{Buffer, GradPair, pace, simd};
+use gbt_kernel::{Buffer, GradPair, Op, Team, pace, simd};
 use rayon::prelude::*;
 
 use crate::lanes::{Lanes, Narrow, Wide};
@@ -35,7 +36,7 @@ pub enum Packed<'a> {
 /// One tree's derivatives, rounded to multiples of a unit so that any sum of them is exact in
 /// `f64`. No sum then depends on the order of its rows.
 ///
-/// The unit comes from all the rows. It leaves the largest 19 bits or more, which makes histograms
+/// The unit comes from all the rows, on all of the current [`Team`]'s workers. It leaves the largest 19 bits or more, which makes histograms
 /// fast, only if few rows lose digits by that. Otherwise it leaves their total 50 bits.
 #[derive(Default)]
 pub struct Gradients {
@@ -78,17 +79,21 @@ impl Gradients {
         sample: Option<Sample>,
         rule: &GainRule,
     ) -> Result<(), BadGradient> {
-        let (largest_g, largest_h) = largest(pairs)?;
-        let (g_bits, h_bits) = Narrow::bits(pairs.len());
+        let (team, mut largest) = (Team::current(), largest(pairs)?);
+        // Numbers that are not negative order as their bits do.
+        team.reduce(&mut largest, Op::Max);
+        let ([largest_g, largest_h], rows) = (largest, team.sum(pairs.len()));
+        let (g_bits, h_bits) = Narrow::bits(rows);
         self.unit = Sums {
             g: unit_for(largest_g, g_bits),
             h: unit_for(largest_h, h_bits),
             rows: f64::from(rule.counts_rows()),
         };
         self.sample = sample;
-        let mut tally = pack(pairs, self.sample.as_deref(), self.unit, &mut self.narrow);
+        let mut tally =
+            pack(pairs, self.sample.as_deref(), self.unit, &mut self.narrow).among(&team);
 
-        let rows = pairs.len() as f64;
+        let rows = rows as f64;
         let hessian_error = tally.coarse_h as f64 * self.unit.h;
         self.is_wide = self.always_wide
             || rule.counts_rows()
@@ -98,7 +103,7 @@ impl Gradients {
         if self.is_wide {
             self.unit.g = unit_for((tally.size_g as f64 + rows) * self.unit.g, Wide::TOTAL_BITS);
             self.unit.h = unit_for((tally.size_h as f64 + rows) * self.unit.h, Wide::TOTAL_BITS);
-            tally = pack(pairs, self.sample.as_deref(), self.unit, &mut self.wide);
+            tally = pack(pairs, self.sample.as_deref(), self.unit, &mut self.wide).among(&team);
         }
         let total = Sums { g: tally.g as f64, h: tally.h as f64, rows: tally.rows as f64 };
         self.total = total.times(self.unit);
@@ -163,7 +168,7 @@ fn unit_for(size: f64, bits: i32) -> f64 {
 }
 
 /// The largest `|g|` and `h`.
-fn largest(pairs: &[GradPair]) -> Result<(f64, f64), BadGradient> {
+fn largest(pairs: &[GradPair]) -> Result<[f64; 2], BadGradient> {
     // As integers, NaNs, infinities and negative numbers all lie above the finite positive ones.
     let bits = |pair: &GradPair| (pair.g.abs().to_bits(), (pair.h + 0.0).to_bits());
     let larger = |a: (u32, u32), b: (u32, u32)| (a.0.max(b.0), a.1.max(b.1));
@@ -181,12 +186,13 @@ fn largest(pairs: &[GradPair]) -> Result<(f64, f64), BadGradient> {
     let is_bad = |(g, h): (u32, u32)| g.max(h) >= f32::INFINITY.to_bits();
     match is_bad((g, h)).then(|| pairs.iter().position(|pair| is_bad(bits(pair)))).flatten() {
         Some(row) => Err(BadGradient { row, pair: pairs[row] }),
-        None => Ok((f32::from_bits(g).into(), f32::from_bits(h).into())),
+        None => Ok([g, h].map(|bits| f32::from_bits(bits).into())),
     }
 }
 
 /// Totals in whole units: the first three of the sampled rows, the rest of all rows.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 struct Tally {
     g: i64,
     h: i64,
@@ -198,6 +204,11 @@ struct Tally {
 }
 
 impl Tally {
+    fn among(mut self, team: &Team) -> Self {
+        team.reduce(std::slice::from_mut(&mut self), Op::Add);
+        self
+    }
+
     #[inline(always)]
     fn merge(self, other: Self) -> Self {
         Self {

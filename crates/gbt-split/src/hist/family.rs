@@ -1,13 +1,15 @@
 //! Two siblings in one panel: the smaller is summed, the larger subtracted, and both are searched.
 
+use std::collections::BTreeMap;
+
 use gbt_data::{Codes, Layout, Panel};
 
-use super::accumulate;
 use super::histogram::{Histogram, Pool};
-use super::rows::Segment;
+use super::rows::{Rows, Segment};
 use super::search::best_split;
+use super::{Node, accumulate};
 use crate::best::Best;
-use crate::{GainRule, Gradients, NodeId, Query};
+use crate::{GainRule, Gradients, NodeId, Query, Sums};
 
 /// The root, or two siblings with the smaller first.
 pub(super) struct Family<'a> {
@@ -33,6 +35,39 @@ impl Family<'_> {
             [0, 1].map(|at| self.members.get(at).is_some_and(|member| member.query.is_some()));
         if has_parent && large { [true, false] } else { [small, large] }
     }
+}
+
+/// The queries by parent. At most `room` of them keep their histograms.
+pub(super) fn families<'a>(
+    nodes: &[Node],
+    rows: Option<&'a Rows>,
+    queries: &[Query<'_>],
+    mut room: usize,
+) -> Vec<Family<'a>> {
+    let mut asked = BTreeMap::<NodeId, Vec<(NodeId, usize)>>::new();
+    for (index, query) in queries.iter().enumerate() {
+        asked.entry(nodes[query.node].parent).or_default().push((query.node, index));
+    }
+    let family = |(parent, asked): (NodeId, Vec<(NodeId, usize)>)| {
+        // Left children have odd numbers.
+        let sibling =
+            |node: NodeId| (node > 0).then(|| if node % 2 == 1 { node + 1 } else { node - 1 });
+        let member = |node| {
+            let query = asked.iter().find(|(asked, _)| *asked == node).map(|&(_, index)| index);
+            let keep = room > 0 && query.is_some_and(|index| !queries[index].last_level);
+            room -= usize::from(keep);
+            let segments = rows.map_or(Vec::new(), |rows| rows.segments(node));
+            let rows = segments.iter().map(|segment| segment.rows.len()).sum();
+            Member { node, query, keep, rows, segments }
+        };
+        let mut members: Vec<_> =
+            [asked[0].0].into_iter().chain(sibling(asked[0].0)).map(member).collect();
+        // Where the rows are not at hand to count, the Hessians stand in for them.
+        let size = |sums: Sums| (sums.rows.to_bits(), sums.h.to_bits());
+        members.sort_by_key(|member| (member.rows, size(nodes[member.node].sums)));
+        Family { parent, members }
+    };
+    asked.into_iter().map(family).collect()
 }
 
 /// What one panel gave for one query.
@@ -116,7 +151,7 @@ impl<'a> PanelWork<'a> {
         Some(Outcome { query: member.query?, panel: self.index, best: best?, histogram })
     }
 
-    fn build(&self, codes: &Codes, segments: &[Segment<'_>], rows: usize) -> Histogram {
+    pub fn build(&self, codes: &Codes, segments: &[Segment<'_>], rows: usize) -> Histogram {
         if rows <= self.grain.max(16 * self.rows_per_pass()) || segments.len() < 2 {
             let mut histogram = self.pool.take(self.panel().cells, self.rule.counts_rows());
             accumulate::build((self.panel(), codes), self.gradients, segments, &mut histogram);

@@ -12,11 +12,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gbt_data::{BinnedMatrix, Layout};
-use gbt_kernel::pace;
 use gbt_kernel::paging::Budget;
+use gbt_kernel::{Op, Team, pace};
 use rayon::prelude::*;
 
-use self::family::{Family, Member, Outcome, PanelWork};
+use self::family::{Family, Outcome, PanelWork, families};
 pub use self::histogram::Histogram;
 use self::histogram::Pool;
 pub use self::paged::PagedRows;
@@ -30,7 +30,8 @@ const KEPT_BYTES: usize = 256 << 20;
 
 /// The histogram finder: it sums each node's gradients by bin, and scans the sums.
 ///
-/// Of two siblings only the smaller is summed. The other is their parent less it.
+/// Of two siblings only the smaller is summed. The other is their parent less it. The workers of the
+/// current [`Team`] add their sums together, so all of them find the same splits.
 pub struct HistFinder {
     layout: Arc<Layout>,
     source: Source,
@@ -38,6 +39,9 @@ pub struct HistFinder {
     /// For a node whose children may need them, its histogram of each panel.
     kept: BTreeMap<NodeId, Vec<Option<Histogram>>>,
     pools: Vec<Pool>,
+    team: Team,
+    /// How many nodes' histograms may be kept at once.
+    room: usize,
 }
 
 enum Source {
@@ -72,18 +76,68 @@ impl HistFinder {
 
     fn with(layout: Arc<Layout>, source: Source) -> Self {
         let pools = layout.panels().iter().map(|_| Pool::default()).collect();
-        Self { layout, source, nodes: Vec::new(), kept: BTreeMap::new(), pools }
+        let (team, bytes) = (
+            Team::current(),
+            match &source {
+                Source::Memory(_) => {
+                    KEPT_BYTES.max(2 * layout.entries()).min(Budget::current_share())
+                }
+                Source::Elsewhere(rows) => rows.histogram_bytes(),
+            },
+        );
+        let room = team.min(bytes / (size_of::<Sums>() * layout.cells()).max(1));
+        Self { layout, source, nodes: Vec::new(), kept: BTreeMap::new(), pools, team, room }
     }
 
-    /// How many nodes' histograms may be kept at once.
-    fn room(&self) -> usize {
-        let bytes = match &self.source {
-            Source::Memory(_) => {
-                KEPT_BYTES.max(2 * self.layout.entries()).min(Budget::current_share())
+    /// Each of `nodes`' histograms of all the workers' rows.
+    fn sum(
+        &mut self,
+        gradients: &Gradients,
+        rule: &GainRule,
+        nodes: &[NodeId],
+    ) -> Result<Vec<Vec<Histogram>>, FinderError> {
+        let (layout, pools) = (&*self.layout, &self.pools);
+        let mut histograms: Vec<Vec<_>> = match &mut self.source {
+            Source::Memory(rows) => {
+                let grain = layout.rows() * pools.len() / (8 * rayon::current_num_threads());
+                let of_node = |&node: &NodeId| {
+                    let segments = rows.segments(node);
+                    let count = segments.iter().map(|segment| segment.rows.len()).sum();
+                    let of_panel = |(index, (pool, codes))| {
+                        PanelWork {
+                            layout,
+                            index,
+                            codes: Some(codes),
+                            pool,
+                            gradients,
+                            rule,
+                            queries: &[],
+                            grain,
+                        }
+                        .build(codes, &segments, count)
+                    };
+                    pools.par_iter().zip(rows.matrix.codes()).enumerate().map(of_panel).collect()
+                };
+                nodes.par_iter().with_max_len(1).map(of_node).collect()
             }
-            Source::Elsewhere(rows) => rows.histogram_bytes(),
+            Source::Elsewhere(rows) => {
+                let zeroed = |_| Pool::zeroed(pools, layout, rule.counts_rows());
+                let mut histograms: Vec<_> = nodes.par_iter().map(zeroed).collect();
+                rows.sum(gradients, nodes, &mut histograms)?;
+                histograms
+            }
         };
-        bytes / (size_of::<Sums>() * self.layout.cells()).max(1)
+        if self.team.is_shared() {
+            let planes: Vec<_> =
+                histograms.iter_mut().flatten().map(Histogram::planes_mut).collect();
+            let mut all = planes.iter().map(|planes| &**planes).collect::<Vec<_>>().concat();
+            self.team.reduce(&mut all, Op::AddFloats);
+            let mut rest = &all[..];
+            planes
+                .into_iter()
+                .for_each(|to| to.copy_from_slice(rest.split_off(..to.len()).unwrap_or_default()));
+        }
+        Ok(histograms)
     }
 
     /// The best splits of queries whose histograms fit in memory together.
@@ -96,26 +150,31 @@ impl HistFinder {
         let parents = queries.iter().map(|query| self.nodes[query.node].parent);
         let mut inherited: BTreeMap<_, _> =
             parents.filter_map(|node| self.kept.remove_entry(&node)).collect();
-        let room = self.room().saturating_sub(self.kept.len());
-        let (layout, pools) = (&*self.layout, &self.pools);
-        let (memory, families, mut ready) = match &mut self.source {
-            Source::Memory(rows) => {
-                (Some(&*rows), families(&self.nodes, Some(rows), queries, room), BTreeMap::new())
-            }
-            Source::Elsewhere(rows) => {
-                let families = families(&self.nodes, None, queries, room);
-                let summed = families.iter().flat_map(|family| {
-                    let summed = family.summed(inherited.contains_key(&family.parent));
-                    family.members.iter().zip(summed).filter(|(_, is)| *is).map(|(it, _)| it.node)
-                });
-                let nodes: Vec<_> = summed.collect();
-                let zeroed = |_| Pool::zeroed(pools, layout, rule.counts_rows());
-                let mut histograms: Vec<Vec<_>> = nodes.par_iter().map(zeroed).collect();
-                rows.sum(gradients, &nodes, &mut histograms)?;
-                let ready = nodes.into_iter().zip(histograms.into_iter().map(Vec::into_iter));
-                (None, families, ready.collect())
-            }
+        let room = self.room.saturating_sub(self.kept.len());
+        let is_fused = matches!(self.source, Source::Memory(_)) && !self.team.is_shared();
+        let mut ready = BTreeMap::new();
+        if !is_fused {
+            let summed = |family: &Family<'_>| {
+                let summed = family.summed(inherited.contains_key(&family.parent));
+                family
+                    .members
+                    .iter()
+                    .zip(summed)
+                    .filter(|(_, is)| *is)
+                    .map(|(it, _)| it.node)
+                    .collect::<Vec<_>>()
+            };
+            let nodes: Vec<_> =
+                families(&self.nodes, None, queries, room).iter().flat_map(summed).collect();
+            let histograms = self.sum(gradients, rule, &nodes)?.into_iter().map(Vec::into_iter);
+            ready.extend(nodes.into_iter().zip(histograms));
+        }
+        let memory = match &self.source {
+            Source::Memory(rows) if is_fused => Some(rows),
+            _ => None,
         };
+        let (layout, pools, families) =
+            (&*self.layout, &self.pools, families(&self.nodes, memory, queries, room));
 
         let summed: usize = families.iter().map(|family| family.members[0].rows).sum();
         let (threads, panels) = (rayon::current_num_threads(), pools.len());
@@ -158,39 +217,6 @@ impl HistFinder {
     }
 }
 
-/// The queries by parent. At most `room` of them keep their histograms.
-fn families<'a>(
-    nodes: &[Node],
-    rows: Option<&'a Rows>,
-    queries: &[Query<'_>],
-    mut room: usize,
-) -> Vec<Family<'a>> {
-    let mut asked = BTreeMap::<NodeId, Vec<(NodeId, usize)>>::new();
-    for (index, query) in queries.iter().enumerate() {
-        asked.entry(nodes[query.node].parent).or_default().push((query.node, index));
-    }
-    let family = |(parent, asked): (NodeId, Vec<(NodeId, usize)>)| {
-        // Left children have odd numbers.
-        let sibling =
-            |node: NodeId| (node > 0).then(|| if node % 2 == 1 { node + 1 } else { node - 1 });
-        let member = |node| {
-            let query = asked.iter().find(|(asked, _)| *asked == node).map(|&(_, index)| index);
-            let keep = room > 0 && query.is_some_and(|index| !queries[index].last_level);
-            room -= usize::from(keep);
-            let segments = rows.map_or(Vec::new(), |rows| rows.segments(node));
-            let rows = segments.iter().map(|segment| segment.rows.len()).sum();
-            Member { node, query, keep, rows, segments }
-        };
-        let mut members: Vec<_> =
-            [asked[0].0].into_iter().chain(sibling(asked[0].0)).map(member).collect();
-        // Where the rows are not at hand to count, the Hessians stand in for them.
-        let size = |sums: Sums| (sums.rows.to_bits(), sums.h.to_bits());
-        members.sort_by_key(|member| (member.rows, size(nodes[member.node].sums)));
-        Family { parent, members }
-    };
-    asked.into_iter().map(family).collect()
-}
-
 impl SplitFinder for HistFinder {
     fn columns(&self) -> Vec<usize> {
         self.layout.features().iter().map(|feature| feature.column).collect()
@@ -222,18 +248,18 @@ impl SplitFinder for HistFinder {
         queries: &[Query<'_>],
     ) -> Result<Vec<Option<Split>>, FinderError> {
         let together = match (&self.source, gradients.classes()) {
-            (Source::Memory(rows), Some(classes)) => {
+            (Source::Memory(rows), Some(classes)) if !self.team.is_shared() => {
                 let (matrix, pools) = (&*rows.matrix, &self.pools);
                 let search = classes::Search { matrix, pools, gradients, classes, rule };
                 let split =
                     |query: &Query<'_>| search.best_split(query, &rows.segments(query.node));
                 return Ok(queries.par_iter().map(split).collect());
             }
-            (Source::Elsewhere(_), Some(_)) => {
-                return Err("AdaBoost with three or more classes, or with the error criterion, needs its rows in the CPU's memory".into());
+            (_, Some(_)) => {
+                return Err("AdaBoost with three or more classes, or with the error criterion, needs its rows in one CPU's memory".into());
             }
-            (Source::Memory(_), None) => usize::MAX,
-            (Source::Elsewhere(_), None) => self.room().max(1).next_multiple_of(2),
+            (Source::Memory(_), None) if !self.team.is_shared() => usize::MAX,
+            (_, None) => self.room.max(1).next_multiple_of(2),
         };
         let mut splits = Vec::with_capacity(queries.len());
         for queries in queries.chunks(together) {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use gbt_data::SortedBlocks;
 use gbt_kernel::paging::{Budget, Lease};
-use gbt_kernel::{Buffer, pace};
+use gbt_kernel::{Buffer, Team, pace};
 use rayon::prelude::*;
 
 use self::classes::Classed;
@@ -57,6 +57,9 @@ impl SortedFinder {
     ///
     /// Fails if there are 2³² rows or more.
     pub fn exact(blocks: &SortedBlocks) -> Result<Self, FinderError> {
+        if Team::current().is_shared() {
+            return Err("exact and local splits need all the rows on one worker; use the `tree_method` hist or approx".into());
+        }
         u32::try_from(blocks.rows() + 2).map_err(|_| "sorted columns take fewer than 2³² rows")?;
         let columns = blocks.map_merged(|position, entries| {
             let about = &blocks.columns()[position];
