@@ -1,6 +1,9 @@
 //! The `gbt` command, run as a user runs it.
 
 mod models;
+mod pitfalls;
+mod process;
+mod sheets;
 mod tasks;
 
 use std::fmt::Write;
@@ -47,6 +50,19 @@ impl Folder {
     #[track_caller]
     fn json(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// One column of a command's JSON.
+    #[track_caller]
+    fn numbers(&self, arguments: &str, column: &str) -> Vec<f64> {
+        serde_json::from_value(self.json(arguments)[column].take()).unwrap()
+    }
+
+    #[track_caller]
+    fn warnings(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
     }
 
     #[track_caller]

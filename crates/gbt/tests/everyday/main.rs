@@ -1,0 +1,4 @@
+//! The facade as programs use it.
+
+mod pitfalls;
+mod streaming;
