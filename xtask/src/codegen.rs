@@ -16,7 +16,8 @@ fn main() -> Result {
     files(&shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?;
     // The command's own tests check these, since they have it built.
     for (kind, name) in [("bash", "gbt.bash"), ("zsh", "_gbt"), ("fish", "gbt.fish")] {
-        let script = cmd!(shell, "cargo run --quiet --package gbt-cli -- completions {kind}").read()?;
+        let script =
+            cmd!(shell, "cargo run --quiet --package gbt-cli -- completions {kind}").read()?;
         shell.write_file(format!("completions/{name}"), script + "\n")?;
     }
     Ok(())

@@ -14,7 +14,7 @@ use gbt_table::{Column, ColumnType, Number, Table, Values};
 use rayon::prelude::*;
 
 use crate::cell::seconds;
-use crate::dictionary::Dictionary;
+use crate::dictionary::{Dictionary, MISSING};
 use crate::{Columns, Error, in_order, join};
 
 /// A table of the chosen columns of `batches`. Integer, float and boolean buffers are shared, not
@@ -180,7 +180,12 @@ fn texts<'a, T>(
     text: impl Fn(T) -> Cow<'a, str>,
 ) -> Column<'static> {
     let mut texts = Dictionary::default();
-    cells.into_iter().for_each(|cell| texts.push(cell.map(&text)));
+    for cell in cells {
+        match cell {
+            Some(cell) => texts.push(&text(cell)),
+            None => texts.codes.push(MISSING),
+        }
+    }
     texts.into_column()
 }
 

@@ -81,10 +81,12 @@ pub(crate) fn columns(pieces: Vec<Column<'static>>, column_type: ColumnType) -> 
         return chunked::concat(pieces, column_type);
     }
     let mut texts = Dictionary::default();
-    texts.codes.reserve(pieces.iter().map(Column::len).sum());
+    let (counts, rows) =
+        (pieces.iter().map(|piece| levels(piece).len()), pieces.iter().map(Column::len));
+    texts.reserve_for(counts, rows.sum());
     for piece in &pieces {
         let codes = piece.to_vec().into_iter().map(|c| if c.is_nan() { MISSING } else { c as u32 });
-        texts.extend(levels(piece).iter().map(|level| Some(level.into())), codes);
+        texts.extend(levels(piece).iter().map(Into::into), codes);
     }
     texts.into_column()
 }

@@ -1,7 +1,7 @@
 //! Reads CSV, TSV, LIBSVM, Parquet and Arrow data into [`Table`]s, whole or as a [`Stream`].
 //!
 //! A file gives the table that its author meant or, where that is in doubt, an [`Error`] that
-//! names the place and the option that settles it. The crate's README has the rules. Work runs on
+//! names the place and the option that settles it. `docs/files.md` has the rules. Work runs on
 //! the current rayon pool, and the result does not depend on its size.
 //!
 //! ```

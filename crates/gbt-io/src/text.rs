@@ -12,6 +12,9 @@ use crate::{Error, MAX_LINE_BYTES, ReadOptions, lines};
 /// How much is decoded at once, and how much of a file is at hand when it is opened.
 const BLOCK: usize = 1 << 16;
 
+/// Room before the text that is read ahead, for what is left of the text before it.
+const GAP: usize = 2 * BLOCK;
+
 pub(crate) struct Text {
     source: Arc<Source>,
     /// Locked only so that it can read ahead while the buffer is lent out.
@@ -28,7 +31,7 @@ pub(crate) struct Text {
 impl Text {
     pub fn open(source: &Arc<Source>, options: &ReadOptions) -> Result<Self, Error> {
         let input = Some((source.stream()?, options.encoding()?.new_decoder()));
-        let feed = Mutex::new(Feed { input, ahead: String::new(), fault: None });
+        let feed = Mutex::new(Feed { input, ahead: String::new(), gap: 0, fault: None });
         let (source, buffer) = (source.clone(), String::new());
         let mut text = Self { source, feed, buffer, start: 0, end: 0, is_whole: false, line: 1 };
         let filled = text.fill(BLOCK / 2);
@@ -63,22 +66,24 @@ impl Text {
     pub fn read_ahead(&self, bytes: usize) {
         let held = self.end - self.start;
         let mut feed = self.feed.lock().unwrap_or_else(PoisonError::into_inner);
+        if feed.ahead.is_empty() && feed.input.is_some() && bytes > 2 * GAP {
+            feed.ahead.push_str(&" ".repeat(GAP));
+            feed.gap = GAP;
+        }
         feed.pull(bytes.saturating_mul(2).saturating_sub(held).min(bytes));
     }
 
     /// Has at least `bytes` of lines at hand, or all that are left.
     pub fn fill(&mut self, bytes: usize) -> Result<(), Error> {
         while !self.is_whole && self.end - self.start < bytes {
-            self.buffer.drain(..self.start);
-            (self.start, self.end) = (0, self.end - self.start);
             let unended = self.buffer.len() - self.end;
             if unended > MAX_LINE_BYTES {
                 return Err(self.error_at(self.end, lines::too_long()));
             }
             let feed = self.feed.get_mut().unwrap_or_else(PoisonError::into_inner);
-            feed.pull(bytes.saturating_sub(self.buffer.len()).max(unended).max(1));
-            self.buffer.push_str(&feed.ahead);
-            feed.ahead.clear();
+            feed.pull(bytes.saturating_sub(self.buffer.len() - self.start).max(unended).max(1));
+            self.start = feed.hand_over(&mut self.buffer, self.start);
+            self.end = self.start;
             self.is_whole = feed.input.is_none();
             match feed.fault.take() {
                 Some(Fault::Input(error)) => return Err(self.source.failure(error)),
@@ -91,8 +96,8 @@ impl Text {
             }
             // A line is whole only once text follows it: CR may go on with LF, and empty lines
             // may turn out to be the last.
-            let filled = self.buffer.trim_end_matches(['\n', '\r', ' ']).as_bytes();
-            self.end = match self.is_whole {
+            let filled = self.buffer[self.start..].trim_end_matches(['\n', '\r', ' ']).as_bytes();
+            self.end += match self.is_whole {
                 true => filled.len(),
                 false => memchr::memrchr2(b'\n', b'\r', filled).map_or(0, |at| at + 1),
             };
@@ -104,7 +109,11 @@ impl Text {
     }
 
     fn error_at(&self, byte: usize, problem: String) -> Error {
-        Error::line(self.path(), self.line + lines::count_ends(&self.buffer[..byte]), problem)
+        Error::line(
+            self.path(),
+            self.line + lines::count_ends(&self.buffer[self.start..byte]),
+            problem,
+        )
     }
 }
 
@@ -112,6 +121,8 @@ struct Feed {
     /// `None` after the end or a fault.
     input: Option<(Box<dyn Read + Send>, Decoder)>,
     ahead: String,
+    /// How many spaces stand before that text.
+    gap: usize,
     /// What stands after the text that is ahead.
     fault: Option<Fault>,
 }
@@ -122,10 +133,27 @@ enum Fault {
 }
 
 impl Feed {
+    /// Makes `buffer` its own text from `start` on and then the text that is ahead, and gives where
+    /// that starts. Where the old text fits the gap, the new is not copied.
+    fn hand_over(&mut self, buffer: &mut String, start: usize) -> usize {
+        let gap = std::mem::take(&mut self.gap);
+        let new_start = gap.checked_sub(buffer.len() - start);
+        if let Some(new_start) = new_start {
+            self.ahead.replace_range(new_start..gap, &buffer[start..]);
+            std::mem::swap(buffer, &mut self.ahead);
+        } else {
+            buffer.drain(..start);
+            buffer.push_str(&self.ahead[gap..]);
+        }
+        self.ahead.clear();
+        new_start.unwrap_or(0)
+    }
+
     /// Decodes until `bytes` of text are ahead.
     fn pull(&mut self, bytes: usize) {
         let (mut raw, mut decoded) = (vec![0; BLOCK], "\0".repeat(BLOCK + 16));
-        while let Some((input, decoder)) = self.input.as_mut().filter(|_| self.ahead.len() < bytes)
+        while let Some((input, decoder)) =
+            self.input.as_mut().filter(|_| self.ahead.len() - self.gap < bytes)
         {
             let count = input.read(&mut raw).unwrap_or_else(|error| {
                 self.fault = Some(Fault::Input(error));

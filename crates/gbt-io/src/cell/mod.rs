@@ -3,7 +3,7 @@
 mod number;
 mod time;
 
-pub(crate) use number::{Clue, Mark, is_whole, short_integer, unit};
+pub(crate) use number::{CURRENCIES, Clue, Mark, Money, is_whole, short_integer, unit};
 pub(crate) use time::{Date, clock, seconds};
 
 /// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.
@@ -30,6 +30,14 @@ pub(crate) fn boolean(cell: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|at| at as f64)
 }
 
+/// A quick test that spares most ids and names every parser. It may miss a word, but no more.
+fn is_plain_word(cell: &str) -> bool {
+    // The first letters of `inf`, `nan`, the booleans and the months.
+    cell.bytes().next().is_some_and(|first| {
+        first.is_ascii_alphabetic() && !b"intfjmasod".contains(&first.to_ascii_lowercase())
+    })
+}
+
 /// What a cell looks like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -45,6 +53,8 @@ impl Class {
     pub fn of(cell: &str) -> Self {
         if is_placeholder(cell) {
             Self::Placeholder
+        } else if is_plain_word(cell) {
+            Self::Word
         } else if Mark::Point.parse(cell).or_else(|| Mark::Comma.parse(cell)).is_some() {
             Self::Number
         } else if boolean(cell).is_some() {

@@ -42,7 +42,12 @@ impl Mark {
 
     /// A number as people write it.
     pub fn parse(self, cell: &str) -> Option<f64> {
-        self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?))
+        let bare =
+            |cell: &str| self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?));
+        bare(cell).or_else(|| {
+            let Money { is_negative, amount, .. } = Money::of(cell)?;
+            bare(amount).map(|value| if is_negative { -value } else { value })
+        })
     }
 
     /// Drops thousands separators that are in the right places, and makes a minus sign ASCII.
@@ -69,6 +74,39 @@ impl Mark {
             && last.len() == 3
             && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
         regular.then(|| format!("{sign}{}{fraction}", groups.concat()))
+    }
+}
+
+/// The symbols that an amount of money can have.
+pub(crate) const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
+/// A cell such as `-$5` or `12,50 €`.
+pub(crate) struct Money<'a> {
+    /// Its position among the [`CURRENCIES`].
+    pub currency: usize,
+    is_negative: bool,
+    amount: &'a str,
+}
+
+impl<'a> Money<'a> {
+    pub fn of(cell: &'a str) -> Option<Self> {
+        let outer = cell.strip_prefix(['-', '−']);
+        let rest = outer.unwrap_or(cell);
+        let (symbol, amount) = match rest.strip_prefix(CURRENCIES) {
+            Some(amount) => (rest.chars().next()?, amount.trim_start()),
+            None => {
+                let amount = rest.strip_suffix(CURRENCIES)?;
+                (rest.chars().next_back()?, amount.trim_end())
+            }
+        };
+        let inner = amount.strip_prefix(['-', '−']).filter(|_| outer.is_none());
+        let (amount, is_negative) = (inner.unwrap_or(amount), outer.or(inner).is_some());
+        let currency = CURRENCIES.iter().position(|&known| known == symbol)?;
+        amount.starts_with(|c: char| c.is_ascii_digit()).then_some(Self {
+            currency,
+            is_negative,
+            amount,
+        })
     }
 }
 
@@ -118,12 +156,12 @@ pub(crate) fn short_integer(cell: &str) -> Option<f64> {
     cell.bytes().try_fold(0, |value, byte| Some(value * 10 + digit(byte)?)).map(f64::from)
 }
 
-/// The unit of a quantity such as `$5`, `12%` or `3.5 kg`.
+/// The unit of a quantity such as `12%` or `3.5 kg`.
 pub(crate) fn unit(cell: &str) -> Option<&str> {
-    let is_symbol = |c| "$€£¥₹%°".contains(c);
+    let is_symbol = |c| c == '%' || c == '°' || CURRENCIES.contains(&c);
     let cell = cell.trim_start_matches('-');
-    let (unit, number) = match cell.chars().next().filter(|&c| is_symbol(c)) {
-        Some(symbol) => cell.split_at(symbol.len_utf8()),
+    let (unit, number) = match cell.strip_prefix('%') {
+        Some(number) => ("%", number),
         None => {
             let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
             // Without a space, 4G and 12A are more often names than quantities.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::piece::Joined;
-use crate::cell::{self, Class, Clue, Date, Mark, is_whole};
+use crate::cell::{self, Class, Clue, Date, Mark, Money, is_whole};
 use crate::dictionary::Dictionary;
 use crate::{DateOrder, Origin};
 
@@ -30,6 +30,8 @@ pub(super) enum Fact {
     ZeroInFront,
     /// A number with a sign, a mark or an exponent.
     MoreThanDigits,
+    /// An amount with the symbol at this position.
+    Currency(usize),
 }
 
 impl Fact {
@@ -45,6 +47,7 @@ impl Fact {
             Self::ShortYear => 19,
             Self::ZeroInFront => 20,
             Self::MoreThanDigits => 21,
+            Self::Currency(at) => 22 + at as u32,
         }
     }
 
@@ -61,6 +64,9 @@ impl Fact {
             }
             note(Self::ZeroInFront, cell.len() > 1 && cell.starts_with('0'));
             note(Self::MoreThanDigits, !cell::is_digits(cell));
+            Money::of(cell)
+                .into_iter()
+                .for_each(|money| note(Self::Currency(money.currency), true));
             let clue = Clue::given(cell, |mark| values[mark as usize].1.is_some());
             clue.into_iter().for_each(|clue| note(Self::Clue(clue), true));
         } else if let Some(date) = (class == Class::Date).then(|| Date::parse(cell)).flatten() {
@@ -101,10 +107,6 @@ pub(super) struct Counts {
     distinct: [HashSet<u64>; CLASSES],
     /// Whether the words are not all numbers with one unit.
     pub has_other_words: bool,
-    /// How many rows have a label such as `Total`.
-    pub totals: usize,
-    /// The last row, if it is one of them.
-    pub last_total: Option<Spot>,
 }
 
 impl Counts {
@@ -129,8 +131,8 @@ impl Evidence {
         clues.as_flattened().iter().any(|&clue| self.shows(Fact::Clue(clue)))
     }
 
-    /// Takes in the next rows. Only a file's first column can have a label of totals.
-    pub fn add(&mut self, cells: &Joined<'_>, origin: &Origin, is_first_column: bool) {
+    /// Takes in the next rows.
+    pub fn add(&mut self, cells: &Joined<'_>, origin: &Origin) {
         match cells {
             Joined::Unfit => self.is_unfit = true,
             Joined::Plain { clues, is_whole, is_filled, .. } => {
@@ -143,7 +145,7 @@ impl Evidence {
                     self.note(Fact::Clue(*clue).bit(), || spot(origin, *row, cell));
                 }
             }
-            Joined::Text(texts) => self.add_texts(texts, origin, is_first_column),
+            Joined::Text(texts) => self.add_texts(texts, origin),
         }
     }
 
@@ -154,7 +156,7 @@ impl Evidence {
         }
     }
 
-    fn add_texts(&mut self, texts: &Dictionary<'_>, origin: &Origin, is_first_column: bool) {
+    fn add_texts(&mut self, texts: &Dictionary<'_>, origin: &Origin) {
         let levels = (0..texts.levels.len()).into_par_iter().with_min_len(1024);
         let facts: Vec<_> = levels.map(|level| Fact::all_of(&texts.levels[level])).collect();
         let (mut counts, rows) = (self.counts.take().unwrap_or_default(), texts.counts());
@@ -171,13 +173,6 @@ impl Evidence {
                 let unit = self.first([Fact::Is(Class::Word)]).and_then(|s| cell::unit(&s.cell));
                 counts.has_other_words = unit.is_none() || unit != cell::unit(cell);
             }
-            if is_first_column && is_total(cell) {
-                counts.totals += rows[level];
-            }
-        }
-        if let Some(&last) = texts.codes.last().filter(|_| is_first_column) {
-            let cell = &texts.levels[last as usize];
-            counts.last_total = is_total(cell).then(|| spot(origin, texts.codes.len() - 1, cell));
         }
         self.counts = Some(counts);
     }
@@ -187,9 +182,35 @@ fn spot(origin: &Origin, row: usize, cell: &str) -> Spot {
     Spot { place: origin.locate(row), cell: cell.to_owned() }
 }
 
-fn is_total(cell: &str) -> bool {
-    let word = cell.trim_end_matches(':');
-    ["total", "totals", "grand total", "sum"].iter().any(|label| label.eq_ignore_ascii_case(word))
+/// The rows whose first cell is a label such as `Total`.
+#[derive(Default)]
+pub(super) struct Totals {
+    rows: usize,
+    labelled: usize,
+    /// The last row, if it is one of them.
+    last: Option<Spot>,
+}
+
+impl Totals {
+    pub fn add(&mut self, cells: &Joined<'_>, origin: &Origin) {
+        let Joined::Text(texts) = cells else { return };
+        let is_label = |cell: &str| {
+            let labels = ["total", "totals", "grand total", "sum"];
+            labels.iter().any(|label| label.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+        };
+        let are_labels: Vec<_> = texts.levels.iter().map(|cell| is_label(cell)).collect();
+        self.rows += texts.codes.len();
+        self.labelled += texts.codes.iter().filter(|&&code| are_labels[code as usize]).count();
+        if let Some(last) = texts.codes.last().map(|&code| code as usize) {
+            let row = texts.codes.len() - 1;
+            self.last = are_labels[last].then(|| spot(origin, row, &texts.levels[last]));
+        }
+    }
+
+    /// The last row, if it is the only such one among others.
+    pub fn found(&self) -> Option<&Spot> {
+        self.last.as_ref().filter(|_| self.labelled == 1 && self.rows > 1)
+    }
 }
 
 /// Whether a column numbers each file's rows, as pandas and R do. Filtering and shuffling keep the

@@ -93,16 +93,14 @@ pub(super) enum Piece<'t> {
 impl<'t> Piece<'t> {
     pub fn new(plan: Plan, rows: usize) -> Self {
         if plan == Plan::Text {
-            return Self::Text(Dictionary {
-                codes: Vec::with_capacity(rows),
-                ..Default::default()
-            });
+            let mut texts = Dictionary::default();
+            texts.codes.reserve(rows);
+            return Self::Text(texts);
         }
         Self::Plain { plan, values: Vec::with_capacity(rows), clues: Clues::default(), whole: true }
     }
 
     #[inline]
-    #[expect(clippy::ptr_arg, reason = "a borrowed cell is interned without a copy")]
     pub fn push(&mut self, cell: &Cow<'t, str>) {
         match self {
             Self::Plain { plan, values, clues, whole } => {
@@ -120,7 +118,7 @@ impl<'t> Piece<'t> {
                 }
                 values.push(value);
             }
-            Self::Text(texts) => texts.push(Some(cell.clone())),
+            Self::Text(texts) => texts.push(cell),
             Self::Finished { .. } | Self::Unfit => {}
         }
     }
@@ -161,13 +159,11 @@ impl<'t> Joined<'t> {
     pub fn new(plan: Plan, pieces: Vec<Piece<'t>>) -> Self {
         let (mut texts, mut columns) = (Dictionary::default(), Vec::new());
         let (mut all_clues, mut rows, mut all_whole, mut any) = (Clues::default(), 0, true, false);
-        // Growing the set step by step would take most of the time on a column of ids.
         let sizes = pieces.iter().map(|piece| match piece {
             Piece::Text(piece) => (piece.levels.len(), piece.codes.len()),
             _ => (0, 0),
         });
-        texts.levels.reserve(sizes.clone().map(|(levels, _)| levels).sum());
-        texts.codes.reserve(sizes.map(|(_, rows)| rows).sum());
+        texts.reserve_for(sizes.clone().map(|size| size.0), sizes.map(|size| size.1).sum());
         for piece in pieces {
             match piece {
                 Piece::Finished { column, clues, is_whole, is_filled } => {
@@ -176,7 +172,7 @@ impl<'t> Joined<'t> {
                     (all_whole, any) = (all_whole && is_whole, any || is_filled);
                     columns.push(column);
                 }
-                Piece::Text(piece) => texts.extend(piece.levels.into_iter().map(Some), piece.codes),
+                Piece::Text(piece) => texts.extend(piece.levels.into_iter(), piece.codes),
                 Piece::Plain { .. } | Piece::Unfit => return Self::Unfit,
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::decimal;
-use super::evidence::{Evidence, Numbering};
+use super::evidence::{Evidence, Numbering, Totals};
 use super::layout::{Layout, Rows};
 use super::piece::{self, Joined, Plan};
 use super::scan::File;
@@ -26,6 +26,7 @@ pub(super) struct Survey {
     evidence: Vec<Evidence>,
     /// Of the first column, if it has no name.
     numbering: Numbering,
+    totals: Totals,
     delimiters: HashSet<u8>,
 }
 
@@ -85,6 +86,7 @@ impl Survey {
             plans,
             evidence: Vec::new(),
             numbering: Numbering::default(),
+            totals: Totals::default(),
             delimiters: HashSet::new(),
         };
         survey.forget();
@@ -93,7 +95,7 @@ impl Survey {
 
     pub fn forget(&mut self) {
         self.evidence = self.kept.iter().map(|_| Evidence::default()).collect();
-        self.numbering = Numbering::default();
+        (self.numbering, self.totals) = Default::default();
     }
 
     /// Checks that a file has the first one's columns, and finds them.
@@ -136,15 +138,18 @@ impl Survey {
 
     /// Takes in the next rows of the listed columns.
     pub fn add(&mut self, listed: &[usize], columns: &[Joined<'_>], origin: &Origin) {
-        if listed.first() == Some(&0) && self.kept[0] == 0 && self.is_unnamed(0) {
-            self.numbering.add(&columns[0], origin);
+        if listed.first() == Some(&0) && self.kept.first() == Some(&0) {
+            self.totals.add(&columns[0], origin);
+            if self.is_unnamed(0) {
+                self.numbering.add(&columns[0], origin);
+            }
         }
         let mut evidence = std::mem::take(&mut self.evidence);
         evidence.par_iter_mut().enumerate().for_each(|(index, evidence)| {
             if let Ok(at) = listed.binary_search(&index)
                 && !self.subject(index).is_category()
             {
-                evidence.add(&columns[at], origin, self.kept[index] == 0);
+                evidence.add(&columns[at], origin);
             }
         });
         self.evidence = evidence;
@@ -169,6 +174,9 @@ impl Survey {
         let class =
             |index: usize| self.subject(index).class(self.plans[index], &self.evidence[index]);
         let classes: Vec<_> = (0..self.width()).map(class).collect::<Result<_, _>>()?;
+        if self.kept.first() == Some(&0) {
+            self.subject(0).check_totals(&self.totals)?;
+        }
         let numbers = (0..self.width()).filter(|&index| classes[index] == Class::Number);
         let numbers: Vec<_> = numbers.map(|at| (self.subject(at), &self.evidence[at])).collect();
         let mark = match self.options.mark()? {

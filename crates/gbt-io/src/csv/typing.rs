@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use gbt_table::Kind;
 
-use super::evidence::{Counts, Evidence, Fact, Spot};
+use super::evidence::{Counts, Evidence, Fact, Spot, Totals};
 use super::piece::Plan;
-use crate::cell::{self, Class, Mark};
+use crate::cell::{self, CURRENCIES, Class, Mark};
 use crate::error::{flag, quote};
 use crate::{DateOrder, Error, ReadOptions};
 
@@ -65,12 +65,14 @@ impl<'a> Subject<'a> {
             self.check_units(evidence, counts)?;
         } else if let Some(stray) = evidence.first(others) {
             return Err(self.stray(class, stray));
+        } else {
+            self.check_currencies(evidence)?;
         }
         let is_padded = class == Class::Number
             && evidence.shows(Fact::ZeroInFront)
             && !evidence.shows(Fact::MoreThanDigits)
             && self.most_padded.is_some_and(|most| counts.distinct(class as usize) <= most);
-        self.check_totals(counts).map(|()| if is_padded { Class::Word } else { class })
+        Ok(if is_padded { Class::Word } else { class })
     }
 
     fn choose_class(self, counts: &Counts) -> Class {
@@ -123,16 +125,26 @@ impl<'a> Subject<'a> {
     }
 
     /// Refuses a spreadsheet's row of totals, which would be the largest outlier of every column.
-    fn check_totals(self, counts: &Counts) -> Result<(), Error> {
-        if let Some(last) = &counts.last_total
-            && self.kind.is_none()
-            && counts.totals == 1
-            && counts.rows.iter().sum::<usize>() > 1
-        {
-            let problem = self.or_as_text("marks the last row as a row of totals; delete it");
-            return Err(self.refuse(last, problem));
-        }
-        Ok(())
+    pub fn check_totals(self, totals: &Totals) -> Result<(), Error> {
+        let is_new = |last: &&Spot| match self.kind {
+            None => true,
+            Some(Kind::Category(known)) => {
+                !known.levels().is_empty() && known.code(&last.cell).is_none()
+            }
+            Some(_) => false,
+        };
+        let Some(last) = totals.found().filter(is_new) else { return Ok(()) };
+        Err(self.refuse(last, self.or_as_text("marks the last row as a row of totals; delete it")))
+    }
+
+    fn check_currencies(self, evidence: &Evidence) -> Result<(), Error> {
+        let Some(first) = evidence.first((0..CURRENCIES.len()).map(Fact::Currency)) else {
+            return Ok(());
+        };
+        let others = (0..CURRENCIES.len()).filter(|&at| !first.cell.contains(CURRENCIES[at]));
+        let Some(other) = evidence.first(others.map(Fact::Currency)) else { return Ok(()) };
+        let problem = format!("is in another currency than {}; convert it", quote(&first.cell));
+        Err(self.refuse(other, self.or_as_text(&problem)))
     }
 
     /// Fails on a cell that cannot be read under `mark`, or under any one order of dates.

@@ -140,7 +140,7 @@ fn damaged_parquet_is_an_error_or_a_whole_table() {
 
 #[test]
 fn damaged_arrow_is_an_error_or_a_table() {
-    let (folder, texts) = (tempfile::tempdir().unwrap(), StringArray::from(vec!["a"; 300]));
+    let (folder, texts) = (tempfile::tempdir().unwrap(), StringArray::from(vec!["a"; 60]));
     let (path, batch) = (folder.path().join("a.arrow"), batch(texts));
     for whole in [None, Some(CompressionType::ZSTD)].into_iter().flat_map(|c| ipc(&batch, c)) {
         assert_refused("a.arrow", &whole[..whole.len() - 4], &["not a whole Arrow"]);

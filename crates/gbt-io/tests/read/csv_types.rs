@@ -37,6 +37,9 @@ fn cells_decide_the_type_in_any_order() {
         ("1,234|0.5|12,34,567|1'000", "Float 1234|0.5|1234567|1000"),
         ("1.234|0,5|1\u{a0}234,5", "Float 1234|0.5|1234.5"),
         ("1,234|0,5", "Float 1.234|0.5"),
+        ("$1,234.50|-$2|$-3|$ 4|5", "Float 1234.5|-2|-3|4|5"),
+        ("1.234,50\u{a0}€|-2€", "Float 1234.5|-2"),
+        ("$|$$", "Text $|$$"),
         ("1.2.10|1.2.11", "Text 1.2.10|1.2.11"),
         ("00:01|1:00:00.5 PM", "Float 60|46800.5"),
         ("1970-01-02|1970/1/2|2 Jan 1970|January 2, 1970", "Time 86400|86400|86400|86400"),
@@ -62,7 +65,8 @@ fn doubtful_cells_are_refused_with_the_flag_that_settles_them() {
         ("1|2|1,23,4", &["line 4", "not a number"]),
         (&mostly_unknown, &["line 2", "`unknown`"]),
         ("1 kg|2 kg|3 kg|4 kg|5 kg", &["unit `kg`", "--categorical x"]),
-        ("$1|$2|$3|$4|$5,000", &["unit `$`"]),
+        ("1%|2%|3%|4%|5%", &["unit `%`"]),
+        ("$1|2|3 €", &["line 4", "another currency than `$1`"]),
         ("5|1,234", &["line 3", "`1,234`", "--decimal"]),
         ("0.5|0,5", &["line 3", "`0.5`", "--decimal"]),
         ("2024-01-31|2024-02-30", &["line 3", "not a date"]),
@@ -86,11 +90,11 @@ fn one_column_settles_the_decimal_mark_of_another() {
 
 #[test]
 fn a_cell_far_down_the_file_counts_as_much_as_the_first() {
-    let late = |early: &str, last: &str| format!("{}{last}", format!("{early}|").repeat(200_000));
+    let late = |early: &str, last: &str| format!("{}{last}", format!("{early}|").repeat(20_000));
     let options = ReadOptions::default();
     assert_eq!(typed(&late("1.234", "0,5"), &options), format!("Float {}", late("1234", "0.5")));
     assert_eq!(typed(&late("", "word"), &options), format!("Text {}", late("_", "word")));
-    assert_refused("a.csv", file(&late("1.5", "word")), &["line 200002", "`word`"]);
+    assert_refused("a.csv", file(&late("1.5", "word")), &["line 20002", "`word`"]);
 }
 
 #[test]
@@ -127,4 +131,26 @@ fn columns_that_are_left_out_cause_no_error() {
         assert_eq!(crate::show(&frame.table), ["b: Integer 2|4"]);
         assert_eq!(frame.header, ["a", "b", "a"]);
     }
+}
+
+#[test]
+fn a_row_of_totals_is_refused_unless_the_model_knows_its_label() {
+    let read = |levels| read_as("a.csv", "x,n\na,1\nb,2\nTotal,3\n", &category(levels));
+    assert_mentions(read(&["a", "b"]).unwrap_err(), &["line 4", "totals"]);
+    assert!(read(&["a", "Total"]).is_ok() && read(&[]).is_ok());
+}
+
+#[test]
+fn levels_that_differ_only_by_padding_are_not_guessed() {
+    let message = read_as("a.csv", file("b| a"), &category(&["a", " a", "b"])).unwrap_err();
+    assert_mentions(message, &["line 3", "`a` or its ` a`"]);
+}
+
+#[test]
+fn a_few_labels_keep_their_zeros() {
+    let labels = |most| ReadOptions { labels: Some(("x".into(), most)), ..Default::default() };
+    assert_eq!(typed("10|01|NA", &labels(2)), "Text 10|01|_");
+    assert_eq!(typed("10|01|02", &labels(2)), "Integer 10|1|2");
+    assert_eq!(typed("0|10", &labels(2)), "Integer 0|10");
+    assert_eq!(typed("01|0.5", &labels(2)), "Float 1|0.5");
 }

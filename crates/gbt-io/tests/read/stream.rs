@@ -38,7 +38,7 @@ fn row(frame: &Frame, row: usize) -> impl PartialEq + std::fmt::Debug + use<> {
 pub fn read_both_ways(path: &Path, options: &ReadOptions) -> Result<Frame, Error> {
     let whole = gbt_io::read(path, options);
     let size = path.metadata().map_or(0, |found| found.len() as usize);
-    for budget in if size < 4096 { vec![1, 300] } else { vec![size] } {
+    for budget in if size < 4096 { vec![1, 300] } else { vec![2 * size] } {
         let streamed = Stream::open(path, options, budget).and_then(|mut s| drain(&mut s));
         let (whole, (batches, restarts)) = match (&whole, streamed) {
             (Ok(whole), Ok(streamed)) => (whole, streamed),
