@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use gbt_table::{Column, ColumnType};
 use hashbrown::HashTable;
@@ -32,11 +33,45 @@ struct Slot {
 const SHORT: usize = 16;
 
 impl<'t> Dictionary<'t> {
-    /// Makes room for `rows` rows that come in pieces with these numbers of levels. Growing step by
-    /// step would take most of the time on a column of ids.
-    pub fn reserve_for(&mut self, counts: impl Iterator<Item = usize> + Clone, rows: usize) {
-        let (all, most) = (counts.clone().sum::<usize>(), counts.max().unwrap_or(0));
-        let levels = if all > rows / 2 { all } else { most };
+    /// The pieces' rows end to end. If no piece repeats a level, as with ids, the levels are not
+    /// merged: a repeat does no harm, and looking for one would take most of the time.
+    ///
+    /// A piece is its levels, its number of rows, and what `codes_of` gets their codes from.
+    pub fn join<P, C: IntoIterator<Item = u32>>(
+        pieces: Vec<(Vec<Cow<'t, str>>, usize, P)>,
+        codes_of: impl Fn(P) -> C,
+    ) -> Self {
+        /// Fewer rows than this can all differ by chance.
+        const TELLING_ROWS: usize = 1024;
+        let rows: usize = pieces.iter().map(|piece| piece.1).sum();
+        let levels: usize = pieces.iter().map(|piece| piece.0.len()).sum();
+        let are_ids = pieces.iter().all(|piece| piece.0.len() == piece.1)
+            && rows > TELLING_ROWS * pieces.len();
+        let mut joined = Self { codes: Vec::with_capacity(rows), ..Self::default() };
+        if are_ids {
+            joined.levels.reserve_exact(levels);
+        } else {
+            let most = pieces.iter().map(|piece| piece.0.len()).max().unwrap_or(0);
+            joined.reserve(if levels > rows / 2 { levels } else { most }, 0);
+        }
+        for (levels, _, rows) in pieces {
+            let first = joined.levels.len() as u32;
+            let own: Vec<u32> = if are_ids {
+                joined.levels.extend(levels);
+                (first..joined.levels.len() as u32).collect()
+            } else {
+                levels.iter().map(|level| joined.intern(level)).collect()
+            };
+            joined.codes.extend(
+                codes_of(rows)
+                    .into_iter()
+                    .map(|code| own.get(code as usize).copied().unwrap_or(MISSING)),
+            );
+        }
+        joined
+    }
+
+    pub fn reserve(&mut self, levels: usize, rows: usize) {
         self.slots.reserve(levels, |slot| self.hasher.hash_one((slot.words[0], slot.words[1])));
         self.levels.reserve(levels);
         self.codes.reserve(rows);
@@ -47,17 +82,6 @@ impl<'t> Dictionary<'t> {
     pub fn push(&mut self, text: &Cow<'t, str>) {
         let code = self.intern(text);
         self.codes.push(code);
-    }
-
-    /// Adds rows that are coded by another list of levels. A code outside that list is missing.
-    pub fn extend(
-        &mut self,
-        levels: impl Iterator<Item = Cow<'t, str>>,
-        codes: impl IntoIterator<Item = u32>,
-    ) {
-        let own: Vec<u32> = levels.map(|level| self.intern(&level)).collect();
-        let recode = |code: u32| own.get(code as usize).copied().unwrap_or(MISSING);
-        self.codes.extend(codes.into_iter().map(recode));
     }
 
     /// How many rows have each level.
@@ -121,7 +145,14 @@ pub(crate) fn text_column(
     levels: impl Iterator<Item = String>,
     codes: Vec<u32>,
 ) -> Column<'static> {
-    Column::new(codes).with_type(ColumnType::Text(levels.collect())).with_arbitrary_order(true)
+    let levels: Arc<[String]> = levels.collect();
+    // The narrow form of `MISSING` is past the levels too.
+    let column = match levels.len() {
+        ..0xff => Column::new(codes.iter().map(|&code| code as u8).collect::<Vec<_>>()),
+        0xff..0xffff => Column::new(codes.iter().map(|&code| code as u16).collect::<Vec<_>>()),
+        _ => Column::new(codes),
+    };
+    column.with_type(ColumnType::Text(levels)).with_arbitrary_order(true)
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Batches joined end to end.
 
+use std::sync::Arc;
+
 use gbt_table::{Column, ColumnType, SparseRows, Table};
 use rayon::prelude::*;
 
@@ -66,9 +68,6 @@ fn sparse(tables: Vec<Table<'static>>) -> Result<Table<'static>, Error> {
 /// Joins pieces into a column of the given type. Pieces of a text column that are not text must be
 /// wholly missing.
 pub(crate) fn columns(pieces: Vec<Column<'static>>, column_type: ColumnType) -> Column<'static> {
-    fn levels<'a>(piece: &'a Column<'_>) -> &'a [String] {
-        if let ColumnType::Text(levels) = piece.column_type() { levels } else { &[] }
-    }
     if !matches!(column_type, ColumnType::Text(_)) {
         return chunked::concat(pieces, column_type);
     }
@@ -80,13 +79,16 @@ pub(crate) fn columns(pieces: Vec<Column<'static>>, column_type: ColumnType) -> 
         let column_type = first.clone();
         return chunked::concat(pieces, column_type);
     }
-    let mut texts = Dictionary::default();
-    let (counts, rows) =
-        (pieces.iter().map(|piece| levels(piece).len()), pieces.iter().map(Column::len));
-    texts.reserve_for(counts, rows.sum());
-    for piece in &pieces {
-        let codes = piece.to_vec().into_iter().map(|c| if c.is_nan() { MISSING } else { c as u32 });
-        texts.extend(levels(piece).iter().map(Into::into), codes);
-    }
-    texts.into_column()
+    let parts = pieces.into_iter().map(|piece| {
+        let mut levels = match piece.column_type() {
+            ColumnType::Text(levels) => levels.clone(),
+            _ => Arc::default(),
+        };
+        // A piece that nobody else holds gives up its texts without a copy.
+        let piece = piece.with_type(ColumnType::Integer);
+        let texts = Arc::make_mut(&mut levels).iter_mut().map(|text| std::mem::take(text).into());
+        (texts.collect(), piece.len(), piece)
+    });
+    let code = |value: f64| if value >= 0.0 { value as u32 } else { MISSING };
+    Dictionary::join(parts.collect(), |piece| piece.to_vec().into_iter().map(code)).into_column()
 }

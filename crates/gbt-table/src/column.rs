@@ -15,7 +15,7 @@ pub enum ColumnType {
     Boolean,
     /// Dates and times, as seconds since 1970-01-01 UTC.
     Time,
-    /// Positions in this list of texts. Any other value, such as −1, is missing.
+    /// Positions in this list of texts, in which one may recur. Any other value, such as −1, is missing.
     Text(Arc<[String]>),
 }
 

@@ -76,8 +76,8 @@ pub(crate) fn count_levels(
     let mut rows = HashMap::<u64, usize>::new();
     column.for_each(|value| *rows.entry(key(value)).or_default() += 1);
     for (value, rows) in rows.into_iter().map(|(bits, rows)| (f64::from_bits(bits), rows)) {
-        check_exact(value)?;
         if !value.is_nan() && !missing(value) {
+            check_exact(value)?;
             let is_single = *column.column_type() == ColumnType::Single;
             counts.insert(
                 if is_single { (value as f32).to_string() } else { value.to_string() },

@@ -1,11 +1,13 @@
 //! Arrow IPC, as a file (Feather) or as a stream.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatchReader};
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_buffer::Buffer;
+use arrow_ipc::Block;
+use arrow_ipc::reader::{FileDecoder, StreamReader, read_footer_length};
 use arrow_schema::{ArrowError, DataType, Schema, SchemaRef};
 use gbt_table::ColumnType;
 
@@ -17,26 +19,29 @@ use crate::{Error, arrow};
 
 const DAMAGED: &str = "it is not a whole Arrow IPC file";
 
+type Batches = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send>;
+
 pub(super) struct File {
     path: Arc<Path>,
     schema: SchemaRef,
-    batches: Box<dyn RecordBatchReader + Send>,
+    batches: Batches,
     rows: usize,
 }
 
 impl File {
     pub fn open(path: Arc<Path>, handle: Handle) -> Result<Self, Error> {
-        let batches = guard(&path, DAMAGED, || -> Result<Box<dyn RecordBatchReader + Send>, _> {
+        let (schema, batches) = guard(&path, DAMAGED, || {
             if handle.slice(0, 6)? == b"ARROW1" {
-                return Ok(Box::new(FileReader::try_new(BufReader::new(handle), None)?));
+                return by_footer(handle);
             }
             // The library takes a stream that is cut between batches for a whole one.
             if handle.slice(handle.length.saturating_sub(4), 4)? != [0; 4] {
                 return Err(ArrowError::IpcError("the mark of its end is missing".into()));
             }
-            Ok(Box::new(StreamReader::try_new(BufReader::new(handle), None)?))
+            let reader = StreamReader::try_new(BufReader::new(handle), None)?;
+            Ok((reader.schema(), Box::new(reader) as Batches))
         })?;
-        Ok(Self { path, schema: batches.schema(), batches, rows: 0 })
+        Ok(Self { path, schema, batches, rows: 0 })
     }
 }
 
@@ -67,6 +72,36 @@ impl Container for File {
     fn table_bytes(&self, _: &[usize]) -> Option<u64> {
         None
     }
+}
+
+/// The library's own reader would fill a buffer of whatever size a damaged footer says.
+fn by_footer(handle: Handle) -> Result<(SchemaRef, Batches), ArrowError> {
+    let (end, mut trailer) = (handle.length.saturating_sub(10), [0; 10]);
+    handle.at(end).read_exact(&mut trailer)?;
+    let length = read_footer_length(trailer)?;
+    let bytes = handle.slice(end.saturating_sub(length as u64), length)?;
+    let footer = arrow_ipc::root_as_footer(&bytes)
+        .map_err(|error| ArrowError::IpcError(error.to_string()))?;
+    let schema = footer.schema().filter(|schema| schema.endianness().equals_to_target_endianness());
+    let Some((schema, blocks)) = schema.zip(footer.recordBatches()) else {
+        return Err(ArrowError::IpcError(
+            "its footer is incomplete, or of another byte order".into(),
+        ));
+    };
+    let schema = Arc::new(arrow_ipc::convert::try_fb_to_schema(schema)?);
+    let read = move |block: &Block| {
+        let length = (block.bodyLength() as usize).saturating_add(block.metaDataLength() as usize);
+        handle.slice(block.offset() as u64, length).map(Buffer::from_vec)
+    };
+    let mut decoder = FileDecoder::new(schema.clone(), footer.version());
+    for block in footer.dictionaries().into_iter().flatten() {
+        decoder.read_dictionary(block, &read(block)?)?;
+    }
+    let batches = blocks.iter().copied().collect::<Vec<_>>().into_iter().map(move |block| {
+        let batch = decoder.read_record_batch(&block, &read(&block)?)?;
+        batch.ok_or_else(|| ArrowError::IpcError("a batch is missing".into()))
+    });
+    Ok((schema, Box::new(batches)))
 }
 
 fn is_text(data_type: &DataType) -> bool {

@@ -91,10 +91,11 @@ pub(super) enum Piece<'t> {
 }
 
 impl<'t> Piece<'t> {
-    pub fn new(plan: Plan, rows: usize) -> Self {
+    /// With room for this many rows and, of text, levels.
+    pub fn new(plan: Plan, rows: usize, levels: usize) -> Self {
         if plan == Plan::Text {
             let mut texts = Dictionary::default();
-            texts.codes.reserve(rows);
+            texts.reserve(levels.min(rows), rows);
             return Self::Text(texts);
         }
         Self::Plain { plan, values: Vec::with_capacity(rows), clues: Clues::default(), whole: true }
@@ -157,13 +158,8 @@ pub(super) enum Joined<'t> {
 
 impl<'t> Joined<'t> {
     pub fn new(plan: Plan, pieces: Vec<Piece<'t>>) -> Self {
-        let (mut texts, mut columns) = (Dictionary::default(), Vec::new());
+        let (mut texts, mut columns) = (Vec::new(), Vec::new());
         let (mut all_clues, mut rows, mut all_whole, mut any) = (Clues::default(), 0, true, false);
-        let sizes = pieces.iter().map(|piece| match piece {
-            Piece::Text(piece) => (piece.levels.len(), piece.codes.len()),
-            _ => (0, 0),
-        });
-        texts.reserve_for(sizes.clone().map(|size| size.0), sizes.map(|size| size.1).sum());
         for piece in pieces {
             match piece {
                 Piece::Finished { column, clues, is_whole, is_filled } => {
@@ -172,12 +168,12 @@ impl<'t> Joined<'t> {
                     (all_whole, any) = (all_whole && is_whole, any || is_filled);
                     columns.push(column);
                 }
-                Piece::Text(piece) => texts.extend(piece.levels.into_iter(), piece.codes),
+                Piece::Text(piece) => texts.push((piece.levels, piece.codes.len(), piece.codes)),
                 Piece::Plain { .. } | Piece::Unfit => return Self::Unfit,
             }
         }
         if plan == Plan::Text {
-            return Self::Text(texts);
+            return Self::Text(Dictionary::join(texts, |codes| codes));
         }
         let column = chunked::concat(columns, ColumnType::Float);
         Self::Plain { column, clues: all_clues, is_whole: all_whole, is_filled: any }

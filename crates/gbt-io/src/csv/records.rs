@@ -44,6 +44,10 @@ impl<'t> Records<'t> {
     /// Replaces `cells` with the next record.
     pub fn read(&mut self, cells: &mut Cells<'t>) -> Result<(), Malformed> {
         let (bytes, start) = (self.text.as_bytes(), self.position);
+        if let Some(end) = self.simple_line(cells) {
+            (self.position, self.line) = (lines::after(bytes, end), self.line + 1);
+            return Ok(());
+        }
         let mut at = start;
         cells.clear();
         loop {
@@ -72,6 +76,40 @@ impl<'t> Records<'t> {
         self.position = lines::after(bytes, at);
         self.line += 1;
         Ok(())
+    }
+
+    /// Splits the next line at every delimiter, and gives its end. That is right unless a quote is
+    /// anywhere but around a whole cell. Finding all the delimiters first spares each cell from
+    /// waiting for the one before.
+    #[inline]
+    fn simple_line(&self, cells: &mut Cells<'t>) -> Option<usize> {
+        let (bytes, start) = (self.text.as_bytes(), self.position);
+        let first = memchr::memchr3(b'\n', b'\r', b'"', &bytes[start..]).map(|at| start + at)?;
+        let has_quotes = bytes[first] == b'"';
+        let end = if has_quotes { lines::end(bytes, first) } else { first };
+        if end - start >= MAX_CSV_COLUMNS || self.delimiter == b' ' {
+            return None;
+        }
+        let (mut from, mut quotes) = (start, 0);
+        cells.clear();
+        for block in (start..=end).step_by(64) {
+            let mut stops = positions(bytes.get(block..)?.first_chunk()?, self.delimiter);
+            if end - block < 64 {
+                let last = 1 << (end - block);
+                stops = stops & (last - 1) | last;
+            }
+            while stops != 0 {
+                let stop = block + stops.trailing_zeros() as usize;
+                let mut cell = &self.text[from..stop];
+                if has_quotes && let Some(opened) = cell.strip_prefix('"') {
+                    (cell, quotes) = (opened.strip_suffix('"')?, quotes + 2);
+                }
+                cells.push(trim(cell).into());
+                (from, stops) = (stop + 1, stops & (stops - 1));
+            }
+        }
+        (!has_quotes || memchr::memchr_iter(b'"', &bytes[first..end]).count() == quotes)
+            .then_some(end)
     }
 
     /// The cell at `start` and its end, if it has no quotes but a pair around it, on one line.
@@ -163,6 +201,17 @@ impl<'t> Records<'t> {
     fn malformed(&self, problem: String) -> Malformed {
         Malformed { line: self.line, problem }
     }
+}
+
+/// A bit for each byte of `block` that is `wanted`.
+#[inline]
+fn positions(block: &[u8; 64], wanted: u8) -> u64 {
+    // The comparison vectorises, and the product gathers a word's eight answers in its top byte.
+    let equal = block.map(|byte| u8::from(byte == wanted));
+    let words = equal.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+    words.enumerate().fold(0, |bits, (at, word)| {
+        bits | word.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at)
+    })
 }
 
 #[inline]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -20,6 +21,8 @@ pub(super) struct File {
     pub positions: Vec<usize>,
     /// The line of a row of bare delimiters that is an error if any row follows it.
     pub gap: Option<usize>,
+    /// For each of its columns, the levels of the latest chunk, which the next makes room for.
+    pub levels: Vec<AtomicUsize>,
 }
 
 /// How far a scan came.
@@ -41,7 +44,7 @@ pub(super) fn scan<'t>(
     part: &'t Part<File>,
     plans: &[(usize, Plan)],
 ) -> Result<Scanned<'t>, Error> {
-    let File { layout, positions, gap } = &part.state;
+    let File { layout, positions, gap, .. } = &part.state;
     let columns: Vec<_> = plans.iter().map(|&(index, plan)| (positions[index], plan)).collect();
     // A wide file needs longer chunks, or its pieces would hold a handful of rows each.
     let ranges = part.chunks(columns.len() * 512);
@@ -90,11 +93,14 @@ struct Chunk<'t> {
 impl<'t> Chunk<'t> {
     /// Reads the records that start in `range`, up to one whose end is not at hand.
     fn read(part: &'t Part<File>, columns: &[(usize, Plan)], range: &Range<usize>) -> Self {
-        let (text, layout) = (part.text.lines(), &part.state.layout);
+        let (text, File { layout, levels, .. }) = (part.text.lines(), &part.state);
         let width = layout.names.len();
         let bytes = text.as_bytes().get(range.clone()).unwrap_or_default();
         let capacity = (memchr::memchr_iter(b'\n', bytes).count() + 1).min(bytes.len() / width);
-        let pieces = columns.iter().map(|column| Piece::new(column.1, capacity)).collect();
+        let pieces = columns
+            .iter()
+            .map(|column| Piece::new(column.1, capacity, levels[column.0].load(Relaxed)))
+            .collect();
         let mut chunk = Self { pieces, end: range.start, ..Self::default() };
         let mut records = Records::new(text, range.start, layout.delimiter);
         let mut cells = Vec::with_capacity(width);
@@ -109,7 +115,12 @@ impl<'t> Chunk<'t> {
             }
             (chunk.end, chunk.lines) = (records.position, records.line);
         }
-        chunk.pieces.iter_mut().for_each(Piece::finish);
+        for (piece, column) in chunk.pieces.iter_mut().zip(columns) {
+            piece.finish();
+            if let Piece::Text(texts) = piece {
+                levels[column.0].store(texts.levels.len(), Relaxed);
+            }
+        }
         chunk
     }
 

@@ -103,7 +103,8 @@ impl Survey {
         self.delimiters.insert(layout.delimiter);
         let positions =
             layout.header().align(self.first.header(), &[&self.kept[..], &self.copied].concat())?;
-        Ok(File { layout, positions, gap: None })
+        let levels = layout.names.iter().map(|_| Default::default()).collect();
+        Ok(File { layout, positions, gap: None, levels })
     }
 
     pub fn width(&self) -> usize {

@@ -132,6 +132,18 @@ proptest! {
         prop_assert_eq!(&csv(format!("a,b\n{rows}"))[1], &format!("b: Text {}", cells.join("|")));
     }
 
+    /// Lines near the end of the text take the general path, and those before them a quicker one.
+    #[test]
+    fn a_line_reads_alike_wherever_it_stands(cells in prop::array::uniform3("(x{30})?[x\" ,é]{0,4}|\"[x ,\"]{0,3}\"")) {
+        let kinds = ["a", "b", "c"].map(|name| (name.into(), gbt_table::Kind::Category(Default::default())));
+        let options = ReadOptions { delimiter: Some(b','), kinds: kinds.into(), ..Default::default() };
+        let second_row = |below: &str| {
+            let frame = read_as("a.csv", format!("a,b,c\n1,2,3\n{}{below}", cells.join(",")), &options).ok()?;
+            Some(frame.table.columns()?.iter().map(|column| column.text(1)).collect::<Vec<_>>())
+        };
+        prop_assert_eq!(second_row(""), second_row(&format!("\n{}", " , ,\n".repeat(30))));
+    }
+
     #[test]
     fn no_text_causes_a_panic(text in "(a,b\n)?[-ab019é−\u{a0}\",;.:/#\t\r\n ]{0,40}") {
         if let Err(message) = read_as("a.csv", text, &ReadOptions::default()) {

@@ -154,3 +154,11 @@ fn a_few_labels_keep_their_zeros() {
     assert_eq!(typed("0|10", &labels(2)), "Integer 0|10");
     assert_eq!(typed("01|0.5", &labels(2)), "Float 1|0.5");
 }
+
+#[test]
+fn any_number_of_levels_keeps_its_texts_and_its_gaps() {
+    for count in [254, 255, 256, 30_000] {
+        let cells: String = (0..count).map(|level| format!("v{level}|")).collect();
+        assert_eq!(typed(&format!("{cells}NA"), &ReadOptions::default()), format!("Text {cells}_"));
+    }
+}
