@@ -14,13 +14,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (schema, _) = Schema::learn(&table, &Default::default())?;
 
     let sorted = SortedBlocks::new(&schema, &table, 250)?;
-    let (rows, values) = sorted.blocks()[1].column(1);
+    let (mut rows, mut values) = (Vec::new(), Vec::new());
+    sorted.for_each(|number, block| {
+        if number == 1 {
+            (rows, values) = (block.column(1).0.to_vec(), block.column(1).1.to_vec());
+        }
+    })?;
     println!("Block 1 stores only the claims {values:?}, at its rows {rows:?}");
     assert_eq!(rows, [200, 150, 100, 50, 0]);
 
     // With weight that grows with age, the quartiles lie at 1000·√¼, 1000·√½ and 1000·√¾.
     let weights: Vec<f64> = age.iter().map(|&age| age.into()).collect();
-    let matrix = BinnedMatrix::from_sorted(&sorted, &sorted.propose(&weights, 4)?);
+    let matrix = BinnedMatrix::from_sorted(&sorted, &sorted.propose(&weights, 4)?)?;
     let cuts = matrix.features()[0].bins.cuts();
     println!("Four bins of age with equal weight are cut at {cuts:?}");
     assert!(

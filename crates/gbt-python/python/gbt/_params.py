@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 
@@ -65,78 +65,87 @@ NAMES = (
     "validation_fraction",
     "random_state",
     "n_jobs",
+    "device",
+    "memory_limit",
+    "cache_dir",
+    "checkpoint",
 )
 
-Keywords = TypedDict(
-    "Keywords",
-    {
-        "preset": "Literal["auto", "xgboost"] | None",
-        "objective": "str | Objective | None",
-        "booster": "Literal["gbtree", "dart", "adaboost", "cascade"] | None",
-        "n_estimators": "int | None",
-        "num_boost_round": "int | None",
-        "learning_rate": "float | None",
-        "eta": "float | None",
-        "max_depth": "int | None",
-        "max_leaves": "int | None",
-        "num_leaves": "int | None",
-        "grow_policy": "Literal["depthwise", "lossguide"] | None",
-        "min_child_weight": "float | None",
-        "min_child_samples": "int | None",
-        "min_data_in_leaf": "int | None",
-        "gamma": "float | None",
-        "min_split_loss": "float | None",
-        "reg_lambda": "float | None",
-        "lambda": "float | None",
-        "reg_alpha": "float | None",
-        "alpha": "float | None",
-        "max_delta_step": "float | None",
-        "subsample": "float | None",
-        "sampling_method": "Literal["uniform", "gradient_based"] | None",
-        "num_parallel_tree": "int | None",
-        "colsample_bytree": "float | None",
-        "colsample_bylevel": "float | None",
-        "colsample_bynode": "float | None",
-        "monotone_constraints": "str | Sequence[int] | Mapping[Any, float] | None",
-        "interaction_constraints": "str | Sequence[Sequence[str | int]] | None",
-        "tree_method": "Literal["hist", "exact", "approx", "approx_local"] | None",
-        "max_bin": "int | None",
-        "sketch_eps": "float | None",
-        "categorical": "str | Sequence[str | int] | None",
-        "max_cat_to_onehot": "int | None",
-        "max_cat_threshold": "int | None",
-        "cat_lambda": "float | None",
-        "min_category_samples": "int | None",
-        "missing": "float | None",
-        "scale_pos_weight": "float | None",
-        "class_weight": "str | Sequence[int] | Mapping[Any, float] | None",
-        "quantile_alpha": "float | Sequence[float] | None",
-        "huber_slope": "float | None",
-        "tweedie_variance_power": "float | None",
-        "aft_loss_distribution": "Literal["normal", "logistic", "extreme"] | None",
-        "aft_loss_distribution_scale": "float | None",
-        "lambdarank_num_pair_per_sample": "int | None",
-        "ndcg_exp_gain": "bool | None",
-        "rate_drop": "float | None",
-        "skip_drop": "float | None",
-        "one_drop": "bool | None",
-        "normalize_type": "Literal["tree", "forest"] | None",
-        "algorithm": "Literal["samme", "real"] | None",
-        "criterion": "Literal["gini", "error"] | None",
-        "loss": "Literal["linear", "square", "exponential"] | None",
-        "stage_detection_rate": "float | None",
-        "stage_false_positive_rate": "float | None",
-        "false_positive_rate": "float | None",
-        "eval_metric": "Metrics | None",
-        "early_stopping_rounds": "int | None",
-        "validation_fraction": "float | None",
-        "random_state": "int | np.random.RandomState | None",
-        "seed": "int | np.random.RandomState | None",
-        "n_jobs": "int | None",
-        "nthread": "int | None",
-    },
-    total=False,
-)
+if TYPE_CHECKING:
+    Keywords = TypedDict(
+        "Keywords",
+        {
+            "preset": Literal["auto", "xgboost"] | None,
+            "objective": str | Objective | None,
+            "booster": Literal["gbtree", "dart", "adaboost", "cascade"] | None,
+            "n_estimators": int | None,
+            "num_boost_round": int | None,
+            "learning_rate": float | None,
+            "eta": float | None,
+            "max_depth": int | None,
+            "max_leaves": int | None,
+            "num_leaves": int | None,
+            "grow_policy": Literal["depthwise", "lossguide"] | None,
+            "min_child_weight": float | None,
+            "min_child_samples": int | None,
+            "min_data_in_leaf": int | None,
+            "gamma": float | None,
+            "min_split_loss": float | None,
+            "reg_lambda": float | None,
+            "lambda": float | None,
+            "reg_alpha": float | None,
+            "alpha": float | None,
+            "max_delta_step": float | None,
+            "subsample": float | None,
+            "sampling_method": Literal["uniform", "gradient_based"] | None,
+            "num_parallel_tree": int | None,
+            "colsample_bytree": float | None,
+            "colsample_bylevel": float | None,
+            "colsample_bynode": float | None,
+            "monotone_constraints": str | Sequence[int] | Mapping[Any, float] | None,
+            "interaction_constraints": str | Sequence[Sequence[str | int]] | None,
+            "tree_method": Literal["hist", "exact", "approx", "approx_local"] | None,
+            "max_bin": int | None,
+            "sketch_eps": float | None,
+            "categorical": str | Sequence[str | int] | None,
+            "max_cat_to_onehot": int | None,
+            "max_cat_threshold": int | None,
+            "cat_lambda": float | None,
+            "min_category_samples": int | None,
+            "missing": float | None,
+            "scale_pos_weight": float | None,
+            "class_weight": str | Sequence[int] | Mapping[Any, float] | None,
+            "quantile_alpha": float | Sequence[float] | None,
+            "huber_slope": float | None,
+            "tweedie_variance_power": float | None,
+            "aft_loss_distribution": Literal["normal", "logistic", "extreme"] | None,
+            "aft_loss_distribution_scale": float | None,
+            "lambdarank_num_pair_per_sample": int | None,
+            "ndcg_exp_gain": bool | None,
+            "rate_drop": float | None,
+            "skip_drop": float | None,
+            "one_drop": bool | None,
+            "normalize_type": Literal["tree", "forest"] | None,
+            "algorithm": Literal["samme", "real"] | None,
+            "criterion": Literal["gini", "error"] | None,
+            "loss": Literal["linear", "square", "exponential"] | None,
+            "stage_detection_rate": float | None,
+            "stage_false_positive_rate": float | None,
+            "false_positive_rate": float | None,
+            "eval_metric": Metrics | None,
+            "early_stopping_rounds": int | None,
+            "validation_fraction": float | None,
+            "random_state": int | np.random.RandomState | None,
+            "seed": int | np.random.RandomState | None,
+            "n_jobs": int | None,
+            "nthread": int | None,
+            "device": Literal["cpu", "gpu"] | None,
+            "memory_limit": str | None,
+            "cache_dir": str | Sequence[str | int] | None,
+            "checkpoint": str | None,
+        },
+        total=False,
+    )
 
 
 class Parameters:
@@ -198,6 +207,10 @@ class Parameters:
         validation_fraction: float | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
+        device: Literal["cpu", "gpu"] | None = None,
+        memory_limit: str | None = None,
+        cache_dir: str | Sequence[str | int] | None = None,
+        checkpoint: str | None = None,
         **aliases: Any,
     ) -> None:
         """A parameter left as None gets its value from the preset. `fit` checks them all.
@@ -360,6 +373,18 @@ class Parameters:
         n_jobs : whole number, at least -1 and at most 4096
             The number of threads, or 0 or -1 for all that the process may use. It never changes the
             model. Default: 0.
+        device : cpu or gpu
+            The hardware that sums the histograms. It never changes the model. Default: cpu.
+        memory_limit : name
+            The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit
+            goes to disk. With auto, most of what the machine or the container has free. Default:
+            auto.
+        cache_dir : list
+            The folders for what does not fit in memory, best on separate disks. By default, TMPDIR
+            or the system's folder for large temporary files. Default: none.
+        checkpoint : name
+            A file in which a run keeps its progress. The same run, started again, goes on from
+            there, and removes the file when it ends. Default: none.
         """
         self.preset = preset
         self.objective = objective
@@ -416,4 +441,8 @@ class Parameters:
         self.validation_fraction = validation_fraction
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.device = device
+        self.memory_limit = memory_limit
+        self.cache_dir = cache_dir
+        self.checkpoint = checkpoint
         self._aliases = aliases
