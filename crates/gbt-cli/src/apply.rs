@@ -43,7 +43,7 @@ pub struct Apply {
 
 impl Takes for Apply {
     fn takes(name: &str) -> bool {
-        ["n_jobs", "memory_limit"].contains(&name)
+        ["n_jobs", "memory_limit", "cache_dir"].contains(&name)
     }
 }
 
@@ -58,7 +58,7 @@ impl Apply {
             check_output(output, [&self.model, &self.data])?;
         }
         let mut options = output.map(SheetOptions::for_file).unwrap_or_default();
-        (options.keep, options.threads) = (self.keep, params.threads());
+        options.keep = self.keep;
         options.form = match (options.form, json) {
             (Form::Parquet, true) => {
                 return Err(Failure::Usage("--json and --output disagree".into()));
@@ -67,6 +67,7 @@ impl Apply {
             (form, false) => form,
         };
         let mut files = self.options.files();
+        files.keep_within(&params, &mut options)?;
         files.strict = self.strict;
         let (sheet, warnings) = make(&files, &model, self.data, &options)?;
         warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));

@@ -25,7 +25,7 @@ pub struct Eval {
 
 impl Takes for Eval {
     fn takes(name: &str) -> bool {
-        ["eval_metric", "n_jobs"].contains(&name)
+        ["eval_metric", "n_jobs", "memory_limit", "cache_dir"].contains(&name)
     }
 }
 

@@ -17,6 +17,11 @@ pub fn install() {
     });
 }
 
+/// Set by a Ctrl-C that was deferred.
+pub fn flag() -> Arc<AtomicBool> {
+    ASKED.clone()
+}
+
 pub fn is_asked() -> bool {
     ASKED.load(SeqCst)
 }

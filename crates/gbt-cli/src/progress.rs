@@ -20,12 +20,14 @@ impl Progress {
     }
 
     pub fn update(&self, round: &Round<'_>) -> ControlFlow<()> {
-        if round.index == 0 {
+        // A run that goes on from a checkpoint starts at a later round.
+        if self.1.get().is_none() {
             self.1.get_or_init(interrupt::defer);
             let style =
                 ProgressStyle::with_template("{bar:30} {pos}/{len} rounds, {eta} left  {msg}");
             self.0.set_style(style.expect("the template is valid"));
             self.0.set_length(round.total as u64);
+            self.0.set_position(round.index as u64);
             self.0.reset_eta();
         }
         let metric = |curve: &gbt::Curve| {

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::options::{LabelledOptions, ParamFlags, Takes, check_output};
 use crate::progress::Progress;
 use crate::summary::{self, figure, line, printable};
-use crate::{adaboost, config, inspect};
+use crate::{adaboost, config, inspect, interrupt};
 
 /// What `train` and `cv` share.
 #[derive(Args)]
@@ -53,10 +53,18 @@ impl Learning {
         let params = self.config.as_deref().map_or(Ok(Params::new()), config::read)?;
         let (params, initial) =
             (self.params.over(params)?, self.init_model.map(gbt::load).transpose()?);
-        let trainer = Trainer::new(&params).on_round(|round| progress.update(round));
+        let trainer = Trainer::new(&params)
+            .stop_when(interrupt::flag())
+            .on_round(|round| progress.update(round));
         let mut files = self.options.files();
         files.roles.time = self.time;
-        Ok(job(files, initial.iter().fold(trainer, Trainer::init_model), self.data)?)
+        job(files, initial.iter().fold(trainer, Trainer::init_model), self.data).map_err(|error| {
+            if progress.interrupted() {
+                Failure::Interrupted("interrupted".into())
+            } else {
+                error.into()
+            }
+        })
     }
 }
 
@@ -91,8 +99,9 @@ impl Train {
                 "interrupted: {rounds} rounds are saved in {path}"
             )));
         }
-        drop(progress);
+        // Ctrl-C is still deferred, so it cannot leave a file half written.
         training.model.save(&self.model)?;
+        drop(progress);
         training.notes.iter().for_each(|note| eprintln!("warning: {}", printable(note)));
 
         let (path, seconds) = (self.model.display().to_string(), started.elapsed().as_secs_f64());

@@ -75,7 +75,7 @@ impl<'a> Reporter<'a> {
         files: &crate::Files,
         path: impl AsRef<std::path::Path>,
     ) -> Result<Report, ReportError> {
-        let (data, source) = files.labelled(self.model, path.as_ref(), self.params.threads())?;
+        let (data, source) = files.labelled(self.model, path.as_ref(), self.params)?;
         self.on(&data).map_err(|error| match error {
             ReportError::Evaluate(error) => source.blame(error).into(),
             other => other,

@@ -1,5 +1,6 @@
 //! The `gbt` command, run as a user runs it.
 
+mod memory;
 mod models;
 mod pitfalls;
 mod process;
@@ -72,6 +73,23 @@ impl Folder {
         assert!(message.contains(expected), "`{message}` lacks `{expected}`");
         assert_eq!(output.status.code(), Some(status));
     }
+
+    /// The message of a command that can write no more than a block to any file.
+    #[cfg(unix)]
+    fn with_a_full_disk(&self, arguments: &str) -> String {
+        let (mut shell, script) =
+            (Command::new("sh"), format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments}"));
+        shell.current_dir(self.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_gbt")]);
+        let output = shell.output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+#[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 #[test]

@@ -30,15 +30,10 @@ fn standard_input_reads_as_a_file_does() {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::process::{Child, Command};
+    use std::process::Command;
     use std::time::Duration;
 
     use super::*;
-
-    fn interrupt(child: &Child) {
-        let kill = format!("kill -INT {}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
 
     fn names(folder: &Folder) -> Vec<String> {
         let entries = folder.0.path().read_dir().unwrap();
@@ -62,7 +57,7 @@ mod linux {
             // More than a pipe holds, so the command is reading by the time that this returns.
             let mut input = child.stdin.take().unwrap();
             input.write_all("x,y\n".repeat(2 << 20).as_bytes()).unwrap();
-            interrupt(&child);
+            crate::signal(&child, "INT");
             assert_eq!(child.wait().unwrap().code(), Some(130));
             assert_eq!(names(&folder), before);
         }
@@ -77,7 +72,7 @@ mod linux {
                 folder.command("train houses.csv --target price --n-estimators 1000000");
             let mut child = command.stderr(Stdio::null()).spawn().unwrap();
             std::thread::sleep(Duration::from_millis(200 << attempt));
-            interrupt(&child);
+            crate::signal(&child, "INT");
             assert!(!child.wait().unwrap().success());
             folder.0.path().join("model.interrupted.gbt").exists()
         });
@@ -95,12 +90,7 @@ mod linux {
             "train houses.csv --target price --n-estimators 9",
             "explain model.gbt houses.csv -o out.csv",
         ] {
-            // A limit on the size of files fails a write as a full disk does.
-            let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments}");
-            let mut shell = Command::new("sh");
-            shell.current_dir(folder.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_gbt")]);
-            let output = shell.output().unwrap();
-            assert!(String::from_utf8_lossy(&output.stderr).contains("too large"), "{output:?}");
+            assert!(folder.with_a_full_disk(arguments).contains("too large"));
         }
         assert!(names(&folder) == before && folder.read("model.gbt") == model);
         assert_eq!(folder.read("out.csv"), b"old");

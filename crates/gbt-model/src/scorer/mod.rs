@@ -143,6 +143,7 @@ impl<'a> Scorer<'a> {
         }
         let size = out.len() / rows * TILE_ROWS;
         let run = |room: &mut Room<'s>, (index, out): (usize, &mut [f64])| {
+            gbt_kernel::pace();
             visit(room, index * TILE_ROWS..rows.min((index + 1) * TILE_ROWS), out);
         };
         if self.is_parallel(rows) {

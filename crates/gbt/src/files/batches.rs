@@ -33,6 +33,7 @@ impl<'a> Batches<'a> {
     }
 
     pub fn next_batch(&mut self) -> Result<Next, FileError> {
+        gbt_kernel::pace();
         let next = on(self.threads, || self.stream.next_batch())?;
         if let (Next::Batch(frame), Some(model)) = (&next, self.model) {
             check_for(model, self.path, frame)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gbt_core::objective::Predictions;
 use gbt_core::table::Classes;
-use gbt_core::{Link, Model, Predict};
+use gbt_core::{Link, Model, Params, Predict};
 use gbt_io::{Cells, Form, Sheet};
 
 use super::apply::Job;
@@ -58,6 +58,27 @@ fn unique(wanted: &str, taken: &mut HashSet<String>) -> String {
 }
 
 impl Files {
+    /// Sets the budget, and the threads and folder of `options`, by `memory_limit`, `n_jobs` and
+    /// `cache_dir`. Call it once the model is loaded, since that counts towards the limit.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Params::paging`] does.
+    pub fn keep_within(
+        &mut self,
+        params: &Params,
+        options: &mut SheetOptions,
+    ) -> Result<(), FileError> {
+        let paging = params.paging()?;
+        // The other half of the working memory is for the threads and the allocator.
+        self.budget = Some(self.budget().min(4 * paging.share));
+        options.threads = Some(paging.threads);
+        if params.cache_dir.is_some() || options.folder.is_none() {
+            options.folder = paging.folders.into_iter().next();
+        }
+        Ok(())
+    }
+
     /// The predictions for the rows at `path`, in memory that does not grow with them, and any
     /// warnings. A classifier's columns are `prediction` and then `probability_CLASS` for each
     /// class. Other models have `prediction`, or `prediction_NAME` for each output.

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use gbt_core::objective::losses::{BUILTIN, Labels};
 use gbt_core::table::{ColumnType, Kind};
-use gbt_core::{Column, CrossValidation, Dataset, Error, Trainer, Training};
-use gbt_io::Columns;
+use gbt_core::{Column, CrossValidation, Dataset, Error, Params, Trainer, Training};
+use gbt_io::{Columns, ReadOptions};
 
 use super::load::{Sources, load};
 use super::roles::require;
@@ -86,10 +87,9 @@ impl Files {
         } else {
             let declared = trainer.params().categorical.iter().flatten();
             let declared = declared.map(|name| (name.clone(), Kind::Category(Default::default())));
-            self.options(
-                declared.chain(roles.group_kind()).collect(),
-                Columns::Except(self.ignore.clone()),
-            )
+            let kinds = declared.chain(roles.group_kind()).collect();
+            let labels = padded_labels(&roles, trainer.params());
+            ReadOptions { labels, ..self.options(kinds, Columns::Except(self.ignore.clone())) }
         };
         load(path, &options, trainer.params(), model, |frame| {
             require(path, &frame.header, &self.ignore)?;
@@ -98,6 +98,21 @@ impl Files {
             Ok(roles)
         })
     }
+}
+
+/// The target, if it can be classes, and the most labels such as `01` that are taken for them.
+fn padded_labels(roles: &Roles, params: &Params) -> Option<(String, usize)> {
+    /// As many as whole numbers without zeros in front can be.
+    const INFERRED: usize = 30;
+    let [target] = &roles.targets[..] else { return None };
+    let most = match params.objective.as_deref() {
+        None | Some("auto") => INFERRED,
+        Some(name) => {
+            let loss = BUILTIN.iter().find(|loss| loss.name == name)?;
+            matches!(loss.labels, Labels::TwoClasses | Labels::Classes).then_some(usize::MAX)?
+        }
+    };
+    Some((target.clone(), most))
 }
 
 /// How to read other files so that their columns mean what those of `data` do.
