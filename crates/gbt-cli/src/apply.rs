@@ -57,7 +57,7 @@ impl Apply {
         if let Some(output) = output {
             check_output(output, [&self.model, &self.data])?;
         }
-        let mut options = output.map(SheetOptions::for_file).unwrap_or_default();
+        let mut options = output.map(SheetOptions::for_file).transpose()?.unwrap_or_default();
         options.keep = self.keep;
         options.form = match (options.form, json) {
             (Form::Parquet, true) => {

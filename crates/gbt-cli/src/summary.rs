@@ -17,7 +17,7 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn line(out: &mut dyn Write, label: &str, text: &str) -> io::Result<()> {
-    writeln!(out, "{label:<11} {}", printable(text))
+    writeln!(out, "{label:<11} {}", printable(text).replace('\n', " "))
 }
 
 /// The first of `count` names.

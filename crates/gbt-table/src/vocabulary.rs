@@ -176,7 +176,7 @@ impl Coder {
                     "has numbers such as {value}, but had texts such as `{}` in training",
                     levels[0]
                 )),
-                _ => check_exact(value).err(),
+                _ => check_exact(value).err().filter(|_| value.is_finite()),
             };
         });
         let codes = by_number.iter().map(|(&key, codes)| (key, codes[0] as f64));

@@ -21,7 +21,7 @@ fn large() -> Folder {
     };
     let svm = |row| {
         let [a, b, c, noise] = cells(row);
-        format!("{} {a}:1 {}:{c}\n", a + c + noise, 10 + b)
+        format!("{}.5 {a}:1 {}:{c}\n", a + c + noise, 10 + b)
     };
     let folder = Folder::new();
     folder.write("rows.csv", &format!("a,b,town,y\n{}", (0..ROWS).map(csv).collect::<String>()));
@@ -72,7 +72,11 @@ fn faults_are_named_under_a_limit() {
     folder.assert_fails(&format!("train late.csv {TRAIN} {LIMIT}"), 1, &expected);
     folder.run(&format!("train valid.csv {TRAIN}"));
     for command in ["train rows.csv --target y", "predict model.gbt rows.csv"] {
-        folder.assert_fails(&format!("{command} --memory-limit 8MiB"), 1, "at least");
+        folder.assert_fails(
+            &format!("{command} --memory-limit 8MiB"),
+            1,
+            "raise `memory_limit` to",
+        );
     }
 }
 

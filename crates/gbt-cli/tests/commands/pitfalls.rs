@@ -144,7 +144,7 @@ fn bad_labels_and_weights_are_named_but_infinite_features_are_extremes() {
     let folder = Folder::new();
     for (last, options, expected) in [
         ("1,NaN,2.5", "", "line 4, column `w`: the weight is missing"),
-        ("1,1,inf", "", "line 4, column `y`: the label is `inf`"),
+        ("1,1,inf", "", "line 4, column `y`: the label `inf`"),
         ("1,1,-2", " --objective count:poisson", "line 4, column `y`: the label is `-2`"),
     ] {
         folder.write("rows.csv", &format!("x,w,y\n1,1,0.5\n2,1,7\n{last}\n"));

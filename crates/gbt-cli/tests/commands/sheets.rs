@@ -55,6 +55,7 @@ fn parquet_holds_what_csv_does() {
     let expected = folder.numbers("predict model.gbt train.csv", "prediction");
     assert_eq!(frame.table.columns().unwrap()[3].to_vec(), expected);
     folder.assert_fails("predict model.gbt train.csv -o out.parquet --json", 2, "disagree");
+    folder.assert_fails("predict model.gbt train.csv -o out.xlsx", 2, "ends with .csv");
 }
 
 #[test]

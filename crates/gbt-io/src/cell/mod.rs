@@ -3,7 +3,7 @@
 mod number;
 mod time;
 
-pub(crate) use number::{CURRENCIES, Clue, Mark, Money, is_whole, short_integer, unit};
+pub(crate) use number::{Amount, Clue, Mark, PERCENT, SYMBOLS, is_whole, short_integer, unit};
 pub(crate) use time::{Date, clock, seconds};
 
 /// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.

@@ -45,8 +45,10 @@ impl Mark {
         let bare =
             |cell: &str| self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?));
         bare(cell).or_else(|| {
-            let Money { is_negative, amount, .. } = Money::of(cell)?;
-            bare(amount).map(|value| if is_negative { -value } else { value })
+            let Amount { symbol, is_negative, digits } = Amount::of(cell)?;
+            let value = if is_negative { -bare(digits)? } else { bare(digits)? };
+            // Dividing would round twice, and 8.1% would differ from 0.081.
+            if symbol == Some(PERCENT) { format!("{value}e-2").parse().ok() } else { Some(value) }
         })
     }
 
@@ -77,35 +79,38 @@ impl Mark {
     }
 }
 
-/// The symbols that an amount of money can have.
-pub(crate) const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+/// The symbols that a number can have: of money, and last of hundredths.
+pub(crate) const SYMBOLS: [char; 6] = ['$', '€', '£', '¥', '₹', '%'];
+pub(crate) const PERCENT: usize = SYMBOLS.len() - 1;
 
-/// A cell such as `-$5` or `12,50 €`.
-pub(crate) struct Money<'a> {
-    /// Its position among the [`CURRENCIES`].
-    pub currency: usize,
+/// A number as a spreadsheet shows it, such as `-$5`, `12,50 €`, `8%` or `(28.50)`.
+pub(crate) struct Amount<'a> {
+    /// Its position among the [`SYMBOLS`].
+    pub symbol: Option<usize>,
     is_negative: bool,
-    amount: &'a str,
+    digits: &'a str,
 }
 
-impl<'a> Money<'a> {
+impl<'a> Amount<'a> {
     pub fn of(cell: &'a str) -> Option<Self> {
-        let outer = cell.strip_prefix(['-', '−']);
-        let rest = outer.unwrap_or(cell);
-        let (symbol, amount) = match rest.strip_prefix(CURRENCIES) {
-            Some(amount) => (rest.chars().next()?, amount.trim_start()),
-            None => {
-                let amount = rest.strip_suffix(CURRENCIES)?;
-                (rest.chars().next_back()?, amount.trim_end())
-            }
+        let negated = |text: &'a str| {
+            text.strip_prefix(['-', '−']).or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
         };
-        let inner = amount.strip_prefix(['-', '−']).filter(|_| outer.is_none());
-        let (amount, is_negative) = (inner.unwrap_or(amount), outer.or(inner).is_some());
-        let currency = CURRENCIES.iter().position(|&known| known == symbol)?;
-        amount.starts_with(|c: char| c.is_ascii_digit()).then_some(Self {
-            currency,
+        let outer = negated(cell);
+        let rest = outer.unwrap_or(cell);
+        let symbol =
+            SYMBOLS.iter().position(|&symbol| rest.starts_with(symbol) || rest.ends_with(symbol));
+        let digits = match symbol.map(|at| SYMBOLS[at]) {
+            Some(symbol) => rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?.trim(),
+            // (1) and (0,5) are more often a label and a range than negative numbers.
+            None => outer.filter(|digits| digits.contains('.'))?,
+        };
+        let inner = negated(digits).filter(|_| outer.is_none());
+        let (digits, is_negative) = (inner.unwrap_or(digits), outer.or(inner).is_some());
+        digits.starts_with(|c: char| c.is_ascii_digit()).then_some(Self {
+            symbol,
             is_negative,
-            amount,
+            digits,
         })
     }
 }
@@ -156,18 +161,12 @@ pub(crate) fn short_integer(cell: &str) -> Option<f64> {
     cell.bytes().try_fold(0, |value, byte| Some(value * 10 + digit(byte)?)).map(f64::from)
 }
 
-/// The unit of a quantity such as `12%` or `3.5 kg`.
+/// The unit of a quantity such as `20°` or `3.5 kg`.
 pub(crate) fn unit(cell: &str) -> Option<&str> {
-    let is_symbol = |c| c == '%' || c == '°' || CURRENCIES.contains(&c);
-    let cell = cell.trim_start_matches('-');
-    let (unit, number) = match cell.strip_prefix('%') {
-        Some(number) => ("%", number),
-        None => {
-            let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
-            // Without a space, 4G and 12A are more often names than quantities.
-            let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);
-            (set_apart || unit.chars().all(char::is_lowercase)).then_some((unit, number))?
-        }
-    };
+    let is_symbol = |c| c == '°' || SYMBOLS.contains(&c);
+    let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
+    // Without a space, 4G and 12A are more often names than quantities.
+    let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);
+    let unit = (set_apart || unit.chars().all(char::is_lowercase)).then_some(unit)?;
     Mark::Point.parse(number.trim()).or_else(|| Mark::Comma.parse(number.trim())).map(|_| unit)
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::piece::Joined;
-use crate::cell::{self, Class, Clue, Date, Mark, Money, is_whole};
+use crate::cell::{self, Amount, Class, Clue, Date, Mark, is_whole};
 use crate::dictionary::Dictionary;
 use crate::{DateOrder, Origin};
 
@@ -30,8 +30,9 @@ pub(super) enum Fact {
     ZeroInFront,
     /// A number with a sign, a mark or an exponent.
     MoreThanDigits,
-    /// An amount with the symbol at this position.
-    Currency(usize),
+    NoSymbol,
+    /// A number with the symbol at this position.
+    Symbol(usize),
 }
 
 impl Fact {
@@ -47,7 +48,8 @@ impl Fact {
             Self::ShortYear => 19,
             Self::ZeroInFront => 20,
             Self::MoreThanDigits => 21,
-            Self::Currency(at) => 22 + at as u32,
+            Self::NoSymbol => 22,
+            Self::Symbol(at) => 23 + at as u32,
         }
     }
 
@@ -64,9 +66,8 @@ impl Fact {
             }
             note(Self::ZeroInFront, cell.len() > 1 && cell.starts_with('0'));
             note(Self::MoreThanDigits, !cell::is_digits(cell));
-            Money::of(cell)
-                .into_iter()
-                .for_each(|money| note(Self::Currency(money.currency), true));
+            let symbol = Amount::of(cell).and_then(|amount| amount.symbol);
+            note(symbol.map_or(Self::NoSymbol, Self::Symbol), true);
             let clue = Clue::given(cell, |mark| values[mark as usize].1.is_some());
             clue.into_iter().for_each(|clue| note(Self::Clue(clue), true));
         } else if let Some(date) = (class == Class::Date).then(|| Date::parse(cell)).flatten() {

@@ -6,7 +6,7 @@ use gbt_table::Kind;
 
 use super::evidence::{Counts, Evidence, Fact, Spot, Totals};
 use super::piece::Plan;
-use crate::cell::{self, CURRENCIES, Class, Mark};
+use crate::cell::{self, Class, Mark, PERCENT, SYMBOLS};
 use crate::error::{flag, quote};
 use crate::{DateOrder, Error, ReadOptions};
 
@@ -66,7 +66,7 @@ impl<'a> Subject<'a> {
         } else if let Some(stray) = evidence.first(others) {
             return Err(self.stray(class, stray));
         } else {
-            self.check_currencies(evidence)?;
+            self.check_symbols(evidence)?;
         }
         let is_padded = class == Class::Number
             && evidence.shows(Fact::ZeroInFront)
@@ -137,13 +137,15 @@ impl<'a> Subject<'a> {
         Err(self.refuse(last, self.or_as_text("marks the last row as a row of totals; delete it")))
     }
 
-    fn check_currencies(self, evidence: &Evidence) -> Result<(), Error> {
-        let Some(first) = evidence.first((0..CURRENCIES.len()).map(Fact::Currency)) else {
-            return Ok(());
-        };
-        let others = (0..CURRENCIES.len()).filter(|&at| !first.cell.contains(CURRENCIES[at]));
-        let Some(other) = evidence.first(others.map(Fact::Currency)) else { return Ok(()) };
-        let problem = format!("is in another currency than {}; convert it", quote(&first.cell));
+    /// Refuses two currencies, and 5 among percentages, which could be 5% or 500%.
+    fn check_symbols(self, evidence: &Evidence) -> Result<(), Error> {
+        let bare = evidence.shows(Fact::Symbol(PERCENT)).then_some(Fact::NoSymbol);
+        let facts = (0..SYMBOLS.len()).map(Fact::Symbol).chain(bare);
+        let Some(first) = evidence.first(facts.clone()) else { return Ok(()) };
+        let is_other =
+            |&fact: &Fact| evidence.first([fact]).is_some_and(|spot| spot.cell != first.cell);
+        let Some(other) = evidence.first(facts.filter(is_other)) else { return Ok(()) };
+        let problem = format!("is in another unit than {}; convert it", quote(&first.cell));
         Err(self.refuse(other, self.or_as_text(&problem)))
     }
 

@@ -18,8 +18,7 @@ use self::cells::speller;
 pub(crate) use self::cells::spelt;
 use crate::error::quote;
 use crate::handle::Spool;
-use crate::in_order;
-use crate::source::has_extension;
+use crate::{Error, in_order};
 
 /// What results are written as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,12 +33,22 @@ pub enum Form {
 }
 
 impl Form {
-    /// The form that a file's name asks for.
-    pub fn of(path: &Path) -> Self {
-        match () {
-            () if has_extension(path, &["parquet", "pq"]) => Self::Parquet,
-            () if has_extension(path, &["json"]) => Self::Json,
-            () => Self::Csv,
+    /// The form that a file's name asks for: CSV if it names no format.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it names another format, whose programs would not open the file.
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        const OTHERS: [&str; 10] =
+            ["arrow", "bz2", "feather", "gz", "ods", "tsv", "xls", "xlsx", "zip", "zst"];
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "parquet" | "pq" => Ok(Self::Parquet),
+            "json" => Ok(Self::Json),
+            other if OTHERS.contains(&other) => {
+                let expected = "a name that ends with .csv, .json or .parquet";
+                Err(Error::Option { flag: "--output", value: path.display().to_string(), expected })
+            }
+            _ => Ok(Self::Csv),
         }
     }
 }

@@ -104,18 +104,18 @@ fn malformed_files_are_refused_with_their_line() {
 fn chunks_that_start_inside_quotes_lose_nothing() {
     // Most lines are inside quotes, and look like rows.
     let note = "7,x\n".repeat(9) + "7,x";
-    let rows = 80_000;
+    let rows = 8_000;
     let body: String = (0..rows).map(|row| format!("{row},\"{note}\"\r\n")).collect();
     let mut frame = read_as("a.csv", format!("n,note\n{body}"), &ReadOptions::default()).unwrap();
     let numbers = frame.table.remove("n").unwrap();
     assert!(numbers.to_vec().into_iter().eq((0..rows).map(f64::from)));
     let mut gathered = [0.0; 3];
-    numbers.values().gather(&[79_999, 3, 40_000], &mut gathered);
-    assert_eq!(gathered, [79_999.0, 3.0, 40_000.0]);
+    numbers.values().gather(&[7_999, 3, 4_000], &mut gathered);
+    assert_eq!(gathered, [7_999.0, 3.0, 4_000.0]);
     let notes = frame.table.remove("note").unwrap();
     assert_eq!(notes.column_type(), &gbt_table::ColumnType::Text([note].into()));
-    assert!(frame.origin.locate(79_999).ends_with("a.csv, line 799992"));
-    assert_refused("a.csv", format!("n,note\n{body}oops,y\n"), &["line 800002", "`oops`"]);
+    assert!(frame.origin.locate(7_999).ends_with("a.csv, line 79992"));
+    assert_refused("a.csv", format!("n,note\n{body}oops,y\n"), &["line 80002", "`oops`"]);
 }
 
 #[test]

@@ -39,7 +39,10 @@ fn text_is_decoded_by_its_mark_or_as_told() {
 #[test]
 fn an_endless_line_is_refused() {
     let packed = zstd::encode_all(&vec![b'x'; MAX_LINE_BYTES + 1][..], 1).unwrap();
-    assert_refused("a.csv", packed, &["limit of 64 MiB"]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, packed).unwrap();
+    let error = gbt_io::read(file.path(), &ReadOptions::default()).unwrap_err();
+    assert_mentions(error, &["line 1", "limit of 64 MiB"]);
 }
 
 #[test]

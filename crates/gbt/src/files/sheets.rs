@@ -27,13 +27,17 @@ pub struct SheetOptions {
 
 impl SheetOptions {
     /// For a sheet that is to be saved at `path`: in the form that its name says, and beside it.
-    pub fn for_file(path: &Path) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Form::of`] does.
+    pub fn for_file(path: &Path) -> Result<Self, FileError> {
         // A device or a pipe is in no folder that could be written to.
         let is_plain = path.is_file() || !path.exists();
         let path_in_full =
             std::path::absolute(path).ok().filter(|_| is_plain && !path.is_symlink());
         let folder = path_in_full.and_then(|path| path.parent().map(Path::to_owned));
-        Self { form: Form::of(path), folder, ..Self::default() }
+        Ok(Self { form: Form::of(path)?, folder, ..Self::default() })
     }
 
     fn sheet(&self, names: &[String], budget: usize) -> Sheet {
@@ -87,7 +91,7 @@ impl Files {
     /// use gbt::{Files, SheetOptions};
     ///
     /// let (model, path) = (gbt::Model::load("model.gbt")?, "scores.parquet".as_ref());
-    /// let mut options = SheetOptions::for_file(path);
+    /// let mut options = SheetOptions::for_file(path)?;
     /// options.keep.push("id".into());
     /// let (sheet, _warnings) = Files::new().prediction_sheet(&model, "new.csv", &options)?;
     /// gbt::model::write_atomically(path, |out| sheet.write_to(out))?;
