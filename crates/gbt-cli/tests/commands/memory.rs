@@ -7,8 +7,8 @@ use gbt_kernel::Key;
 
 use crate::Folder;
 
-/// Near the least that any command takes. The rows are too many to be read whole within it.
-const LIMIT: &str = "--memory-limit 72MiB --cache-dir cache";
+/// So little that all of it is working memory, and any rows are paged.
+const LIMIT: &str = "--memory-limit 96MiB --cache-dir cache";
 const TRAIN: &str = "--target y --n-estimators 2 --max-depth 3 --n-jobs 2";
 const ROWS: u64 = 150_000;
 
@@ -67,8 +67,8 @@ fn a_limit_changes_no_result() {
 fn faults_are_named_under_a_limit() {
     let folder = large();
     let rows = String::from_utf8(folder.read("rows.csv")).unwrap();
-    folder.write("late.csv", &format!("{rows}1,2,town3,\n"));
-    let expected = format!("late.csv, line {}, column `y`: the label is missing", ROWS + 2);
+    folder.write("late.csv", &format!("{rows}{}1,2,town3,\n", rows.split_once('\n').unwrap().1));
+    let expected = format!("late.csv, line {}, column `y`: the label is missing", 2 * ROWS + 2);
     folder.assert_fails(&format!("train late.csv {TRAIN} {LIMIT}"), 1, &expected);
     folder.run(&format!("train valid.csv {TRAIN}"));
     for command in ["train rows.csv --target y", "predict model.gbt rows.csv"] {
