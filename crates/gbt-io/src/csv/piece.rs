@@ -102,6 +102,7 @@ impl<'t> Piece<'t> {
     }
 
     #[inline]
+    #[expect(clippy::ptr_arg, reason = "a borrowed cell is interned without a copy")]
     pub fn push(&mut self, cell: &Cow<'t, str>) {
         match self {
             Self::Plain { plan, values, clues, whole } => {

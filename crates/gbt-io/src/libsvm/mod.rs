@@ -56,8 +56,11 @@ struct Shape {
     has_queries: bool,
 }
 
-/// The chunks of a window, and how many bytes and lines they cover of each part.
-type Parsed<'a> = (Vec<Chunk<'a>>, Origin, Vec<(usize, usize)>);
+/// The chunks of a window, and how much they cover of each part.
+type Parsed<'a> = (Vec<Chunk<'a>>, Origin, Vec<Covered>);
+
+/// A number of bytes and of lines.
+type Covered = (usize, usize);
 
 impl Reader {
     pub fn new(
@@ -133,7 +136,7 @@ impl stream::Reader for Reader {
 }
 
 fn parse(window: &Window<()>) -> Result<Parsed<'_>, Error> {
-    fn parse_part(part: &Part<()>) -> Result<(Vec<Chunk<'_>>, RowLines, (usize, usize)), Error> {
+    fn parse_part(part: &Part<()>) -> Result<(Vec<Chunk<'_>>, RowLines, Covered), Error> {
         let (text, ranges) = (&part.text, part.chunks(1 << 12));
         let bytes = ranges.last().map_or(0, |last| last.end);
         let parsed = ranges.into_par_iter().map(|range| Chunk::parse(&text.lines()[range]));
