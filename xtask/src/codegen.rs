@@ -5,7 +5,7 @@
 mod python_params;
 
 use gbt_core::params::{Kind, SPECS, Spec};
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -13,7 +13,14 @@ const NOTICE: &str = "Made by `cargo xtask codegen` from crates/gbt-core/src/par
 
 fn main() -> Result {
     let shell = at_root()?;
-    Ok(files(&shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?)
+    files(&shell)?.into_iter().try_for_each(|(path, text)| shell.write_file(path, text))?;
+    // The command's own tests check these, since they have it built.
+    for (kind, name) in [("bash", "gbt.bash"), ("zsh", "_gbt"), ("fish", "gbt.fish")] {
+        let script =
+            cmd!(shell, "cargo run --quiet --package gbt-cli -- completions {kind}").read()?;
+        shell.write_file(format!("completions/{name}"), script + "\n")?;
+    }
+    Ok(())
 }
 
 #[test]

@@ -42,7 +42,14 @@ impl Mark {
 
     /// A number as people write it.
     pub fn parse(self, cell: &str) -> Option<f64> {
-        self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?))
+        let bare =
+            |cell: &str| self.parse_plain(cell).or_else(|| self.parse_plain(&self.simplify(cell)?));
+        bare(cell).or_else(|| {
+            let Amount { symbol, is_negative, digits } = Amount::of(cell)?;
+            let value = if is_negative { -bare(digits)? } else { bare(digits)? };
+            // Dividing would round twice, and 8.1% would differ from 0.081.
+            if symbol == Some(PERCENT) { format!("{value}e-2").parse().ok() } else { Some(value) }
+        })
     }
 
     /// Drops thousands separators that are in the right places, and makes a minus sign ASCII.
@@ -69,6 +76,42 @@ impl Mark {
             && last.len() == 3
             && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
         regular.then(|| format!("{sign}{}{fraction}", groups.concat()))
+    }
+}
+
+/// The symbols that a number can have: of money, and last of hundredths.
+pub(crate) const SYMBOLS: [char; 6] = ['$', '€', '£', '¥', '₹', '%'];
+pub(crate) const PERCENT: usize = SYMBOLS.len() - 1;
+
+/// A number as a spreadsheet shows it, such as `-$5`, `12,50 €`, `8%` or `(28.50)`.
+pub(crate) struct Amount<'a> {
+    /// Its position among the [`SYMBOLS`].
+    pub symbol: Option<usize>,
+    is_negative: bool,
+    digits: &'a str,
+}
+
+impl<'a> Amount<'a> {
+    pub fn of(cell: &'a str) -> Option<Self> {
+        let negated = |text: &'a str| {
+            text.strip_prefix(['-', '−']).or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
+        };
+        let outer = negated(cell);
+        let rest = outer.unwrap_or(cell);
+        let symbol =
+            SYMBOLS.iter().position(|&symbol| rest.starts_with(symbol) || rest.ends_with(symbol));
+        let digits = match symbol.map(|at| SYMBOLS[at]) {
+            Some(symbol) => rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?.trim(),
+            // (1) and (0,5) are more often a label and a range than negative numbers.
+            None => outer.filter(|digits| digits.contains('.'))?,
+        };
+        let inner = negated(digits).filter(|_| outer.is_none());
+        let (digits, is_negative) = (inner.unwrap_or(digits), outer.or(inner).is_some());
+        digits.starts_with(|c: char| c.is_ascii_digit()).then_some(Self {
+            symbol,
+            is_negative,
+            digits,
+        })
     }
 }
 
@@ -118,18 +161,12 @@ pub(crate) fn short_integer(cell: &str) -> Option<f64> {
     cell.bytes().try_fold(0, |value, byte| Some(value * 10 + digit(byte)?)).map(f64::from)
 }
 
-/// The unit of a quantity such as `$5`, `12%` or `3.5 kg`.
+/// The unit of a quantity such as `20°` or `3.5 kg`.
 pub(crate) fn unit(cell: &str) -> Option<&str> {
-    let is_symbol = |c| "$€£¥₹%°".contains(c);
-    let cell = cell.trim_start_matches('-');
-    let (unit, number) = match cell.chars().next().filter(|&c| is_symbol(c)) {
-        Some(symbol) => cell.split_at(symbol.len_utf8()),
-        None => {
-            let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
-            // Without a space, 4G and 12A are more often names than quantities.
-            let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);
-            (set_apart || unit.chars().all(char::is_lowercase)).then_some((unit, number))?
-        }
-    };
+    let is_symbol = |c| c == '°' || SYMBOLS.contains(&c);
+    let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
+    // Without a space, 4G and 12A are more often names than quantities.
+    let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);
+    let unit = (set_apart || unit.chars().all(char::is_lowercase)).then_some(unit)?;
     Mark::Point.parse(number.trim()).or_else(|| Mark::Comma.parse(number.trim())).map(|_| unit)
 }

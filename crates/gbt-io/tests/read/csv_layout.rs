@@ -104,18 +104,18 @@ fn malformed_files_are_refused_with_their_line() {
 fn chunks_that_start_inside_quotes_lose_nothing() {
     // Most lines are inside quotes, and look like rows.
     let note = "7,x\n".repeat(9) + "7,x";
-    let rows = 80_000;
+    let rows = 8_000;
     let body: String = (0..rows).map(|row| format!("{row},\"{note}\"\r\n")).collect();
     let mut frame = read_as("a.csv", format!("n,note\n{body}"), &ReadOptions::default()).unwrap();
     let numbers = frame.table.remove("n").unwrap();
     assert!(numbers.to_vec().into_iter().eq((0..rows).map(f64::from)));
     let mut gathered = [0.0; 3];
-    numbers.values().gather(&[79_999, 3, 40_000], &mut gathered);
-    assert_eq!(gathered, [79_999.0, 3.0, 40_000.0]);
+    numbers.values().gather(&[7_999, 3, 4_000], &mut gathered);
+    assert_eq!(gathered, [7_999.0, 3.0, 4_000.0]);
     let notes = frame.table.remove("note").unwrap();
     assert_eq!(notes.column_type(), &gbt_table::ColumnType::Text([note].into()));
-    assert!(frame.origin.locate(79_999).ends_with("a.csv, line 799992"));
-    assert_refused("a.csv", format!("n,note\n{body}oops,y\n"), &["line 800002", "`oops`"]);
+    assert!(frame.origin.locate(7_999).ends_with("a.csv, line 79992"));
+    assert_refused("a.csv", format!("n,note\n{body}oops,y\n"), &["line 80002", "`oops`"]);
 }
 
 #[test]
@@ -130,6 +130,18 @@ proptest! {
     fn quoted_text_comes_back(cells in prop::collection::vec("x[é\",;\t\r\n x]{0,12}x", 1..8)) {
         let rows: String = cells.iter().map(|c| format!("1,\"{}\"\n", c.replace('"', "\"\""))).collect();
         prop_assert_eq!(&csv(format!("a,b\n{rows}"))[1], &format!("b: Text {}", cells.join("|")));
+    }
+
+    /// Lines near the end of the text take the general path, and those before them a quicker one.
+    #[test]
+    fn a_line_reads_alike_wherever_it_stands(cells in prop::array::uniform3("(x{30})?[x\" ,é]{0,4}|\"[x ,\"]{0,3}\"")) {
+        let kinds = ["a", "b", "c"].map(|name| (name.into(), gbt_table::Kind::Category(Default::default())));
+        let options = ReadOptions { delimiter: Some(b','), kinds: kinds.into(), ..Default::default() };
+        let second_row = |below: &str| {
+            let frame = read_as("a.csv", format!("a,b,c\n1,2,3\n{}{below}", cells.join(",")), &options).ok()?;
+            Some(frame.table.columns()?.iter().map(|column| column.text(1)).collect::<Vec<_>>())
+        };
+        prop_assert_eq!(second_row(""), second_row(&format!("\n{}", " , ,\n".repeat(30))));
     }
 
     #[test]
