@@ -58,7 +58,7 @@ def test_a_new_category_goes_where_missing_values_were_learned_to_go():
         1_700_000_000 + np.arange(4),
         1e6 + 0.001 * np.arange(4),
         2**53 - 4 + np.arange(4),
-        np.datetime64("2024-01-01T00:00:00.000") + np.arange(4),
+        np.datetime64("2024-01-01T00:00:00.000") + np.arange(4).astype("timedelta64[ms]"),
     ],
 )
 def test_values_that_float32_would_merge_stay_apart(values):
@@ -307,7 +307,7 @@ def test_an_id_column_is_named_and_not_learned(sample):
 
 
 def test_libsvm_index_i_is_column_i(tmp_path):
-    (tmp_path / "train.svm").write_text("# a note\n" + "0 qid:1 1:1\n5 qid:1 3:1 # another\n" * 30)
+    (tmp_path / "train.svm").write_text("# a note\n" + "0 1:1\n5 3:1 # another\n" * 30)
     model = gbt.train(tmp_path / "train.svm", objective="reg:squarederror")
     assert_allclose(model.predict([[0, 1, 0, 0], [0, 0, 0, 1]]), [0, 5], atol=0.01)
     (tmp_path / "narrow.svm").write_text("0 1:1\n")

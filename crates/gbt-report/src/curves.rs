@@ -1,8 +1,11 @@
 //! Learning curves: those that training recorded, and those of a model's first rounds on any rows.
 
-use gbt_model::{Combine, Header, Output};
+use std::sync::Arc;
 
-use crate::page::extent_of;
+use gbt_model::{Combine, Header, Output};
+use gbt_objective::Metric;
+
+use crate::page::{extent_of, number};
 use crate::subject::{Predicted, Sample};
 use crate::{Axis, Chart, Error, Labels, Mark, Scale, Section, Subject};
 
@@ -128,18 +131,24 @@ impl Sample<'_> {
         self.subject.for_each_stage(|rounds, predicted| {
             stages.push((rounds as f64, labels.measure(&predicted)));
         })?;
-        let chart = |(at, name): (usize, &str)| {
+        let chart = |(at, metric): (usize, &Arc<dyn Metric>)| {
             let points = stages.iter().map(|(rounds, scores)| [*rounds, scores[at]]);
-            Chart::new(name, rounds_axis(), name).with(Mark::Line, "model", points)
+            let sign = if metric.higher_is_better() { -1.0 } else { 1.0 };
+            let scored = points.clone().filter(|[_, score]| score.is_finite());
+            let best = scored.min_by(|a, b| (sign * a[1]).total_cmp(&(sign * b[1])));
+            let name =
+                best.map(|[rounds, score]| format!("best: {} near round {rounds}", number(score)));
+            Chart::new(metric.name(), rounds_axis(), metric.name())
+                .with(Mark::Line, "", points)
+                .with(Mark::Dots, &name.unwrap_or_default(), best)
         };
-        Ok(labels.metrics.iter().map(|metric| metric.name()).enumerate().map(chart).collect())
+        Ok(labels.metrics.iter().enumerate().map(chart).collect())
     }
 }
 
 pub(crate) fn section<'a>(
     subject: &Subject<'a>,
     labels: &Labels<'a>,
-    constant: &[f64],
     recorded: &[Recorded],
 ) -> Result<Option<Section>, Error> {
     let model = subject.model;
@@ -147,8 +156,8 @@ pub(crate) fn section<'a>(
         return Ok(None);
     }
     let sample = subject.sample_for_rounds(labels)?;
-    let charts = sample.learning_curves()?.into_iter().zip(constant);
-    let charts = charts.filter(|(chart, _)| !chart.series[0].points.is_empty());
+    let charts = sample.learning_curves()?.into_iter();
+    let charts = charts.filter(|chart| !chart.series[0].points.is_empty());
     let text = format!(
         "Each metric on {}, from the model's first rounds alone. On rows that the model was not \
          trained on, a curve that turns back shows overfitting, and one that still improves at \
@@ -156,7 +165,7 @@ pub(crate) fn section<'a>(
         extent_of(sample.subject.rows(), subject.rows())
     );
     let section = Section::new("Learning curves", text)
-        .with_charts(charts.map(|(chart, &level)| chart.with_level("constant", level)))
+        .with_charts(charts)
         .with_charts(recorded_curves(recorded, model.rounds()));
     Ok(Some(section))
 }

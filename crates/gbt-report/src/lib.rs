@@ -46,7 +46,7 @@ impl Subject<'_> {
         let sections = [
             Some(baseline::section(labels, &scores, &constant)),
             Some(fit::section(self.model, &task, labels, &predicted)),
-            curves::section(self, labels, &constant, recorded)?,
+            curves::section(self, labels, recorded)?,
             adaboost::section(self, labels)?,
             Some(importance::section(self.model)),
             shap,

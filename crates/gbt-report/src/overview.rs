@@ -4,7 +4,7 @@ use gbt_model::Model;
 
 use crate::page::grouped;
 use crate::task::Task;
-use crate::{Cell, Labels, Section, Sheet, Subject};
+use crate::{Labels, Section, Subject};
 
 pub(crate) fn facts(
     subject: &Subject<'_>,
@@ -36,8 +36,8 @@ pub(crate) fn facts(
 }
 
 pub(crate) fn parameters(model: &Model) -> Section {
-    let params = model.header().params.iter().map(|(name, value)| (name, value.to_string()));
-    let set = params.filter(|(_, value)| !value.is_empty());
-    let rows = set.map(|(name, value)| (name.clone(), vec![Cell::Plain(value)]));
-    Section::new("Parameters", "").with_sheet(Sheet::new("", ["Parameter", "Value"], rows))
+    let params =
+        model.header().params.iter().map(|(name, value)| (name.clone(), value.to_string()));
+    let facts = params.filter(|(_, value)| !value.is_empty()).collect();
+    Section { facts, ..Section::new("Parameters", "") }
 }

@@ -22,6 +22,8 @@ pub struct Section {
     pub title: String,
     /// How to read it.
     pub text: String,
+    /// Short texts, each with its name.
+    pub facts: Vec<(String, String)>,
     /// Its charts.
     pub charts: Vec<Chart>,
     /// Its tables, which follow the charts.
@@ -68,7 +70,7 @@ impl Section {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.charts.is_empty() && self.sheets.is_empty()
+        self.text.is_empty() && self.facts.len() + self.charts.len() + self.sheets.len() == 0
     }
 }
 

@@ -105,10 +105,8 @@ def names(features: Table) -> list[str] | None:
 def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     """Of a frame's columns, only those that are `wanted` are read, if that is given. The others
     stay as blanks, so that an error can offer their names."""
-    if is_a(x, "pandas", "DataFrame"):
-        return _pandas(x, wanted)
-    if hasattr(x, "__arrow_c_stream__") and not is_a(x, "pandas", "Series"):
-        return _arrow(x, wanted)
+    if hasattr(type(x), "__arrow_c_stream__") or is_a(x, "pandas", "DataFrame"):
+        return _frame(x, wanted)
     if _is_sparse(x):
         return _sparse(x)
     if hasattr(type(x), "columns"):
@@ -120,6 +118,15 @@ def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     if matrix.dtype.kind in "biuf":
         return _columns.readable(matrix)
     return [_columns.from_numpy(each, f"column {at}") for at, each in enumerate(matrix.T)], None
+
+
+def _frame(x: Any, wanted: Collection[str] | None) -> Frame:
+    if is_a(x, "pandas", "Series"):
+        raise ValueError("X is a series; pass X.to_frame() for a column, or frame.iloc[[i]] for a row")
+    frame = _pandas(x, wanted) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
+    if not frame[0]:
+        raise ValueError("X has no columns")
+    return frame
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:

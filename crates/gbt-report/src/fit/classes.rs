@@ -155,7 +155,7 @@ fn confusion(names: Vec<String>, matrix: &[Vec<f64>]) -> Sheet {
         let total = row.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         row.iter().map(|&weight| Cell::Shaded(amount(weight), weight / total)).collect()
     };
-    let title = "Confusion matrix: a row for each actual class, a column for each predicted one";
+    let title = "Confusion matrix (predicted classes across)";
     let heads = ["Actual".into()].into_iter().chain(names.clone());
     Sheet::new(title, heads, names.into_iter().zip(matrix.iter().map(cells)))
 }

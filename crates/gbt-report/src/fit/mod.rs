@@ -72,12 +72,17 @@ impl Ranked {
         })
     }
 
-    /// The mean score and the mean outcome in each of at most `count` bins of about equal weight.
+    /// The mean score and the mean outcome in each of at most `count` bins. Rows count towards a bin
+    /// half by their weight and half by their score, so that a few high scores get bins of their own.
     fn binned(&self, count: usize) -> Vec<[f64; 2]> {
-        let total: f64 = self.steps.iter().map(|step| step.weight).sum();
-        let mut bins = vec![[0.0; 3]; count];
-        for (step, (so_far, _)) in self.steps.iter().zip(self.totals()) {
-            let bin = ((so_far - step.weight / 2.0) / total * count as f64) as usize;
+        let lowest = self.steps.last().map_or(0.0, |step| step.score);
+        let sizes = |step: &Step| [step.weight, step.weight * (step.score - lowest)];
+        let totals = [0, 1].map(|at| self.steps.iter().map(|step| sizes(step)[at]).sum::<f64>());
+        let (mut bins, mut passed) = (vec![[0.0; 3]; count], 0.0);
+        for step in &self.steps {
+            let share = (sizes(step)[0] / totals[0]).midpoint(sizes(step)[1] / totals[1]);
+            let bin = ((passed + share / 2.0) * count as f64) as usize;
+            passed += share;
             let terms = [step.weight, step.weight * step.score, step.outcome];
             bins[bin.min(count - 1)].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
         }
@@ -95,5 +100,5 @@ impl Ranked {
 
 /// Enough bins to show a trend, but with enough rows in each that it is not noise.
 fn bins_for(rows: usize) -> usize {
-    (rows / 50).clamp(4, 20)
+    (rows.isqrt() / 2).clamp(3, 20)
 }

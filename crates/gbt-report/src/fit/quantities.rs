@@ -77,7 +77,11 @@ fn residuals(name: &str, targets: &Targets<'_>, pair: impl Fn(usize) -> (f64, f6
             "residual",
             Axis::from("share of rows"),
         )
-        .with(Mark::Area, "", histogram(&errors, 2 * bins_for(targets.rows()))),
+        .with(
+            Mark::Area,
+            "",
+            histogram(&errors, (3 * targets.rows().isqrt() / 2).clamp(5, 40)),
+        ),
     ]
 }
 

@@ -107,7 +107,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
         figure {
             figcaption { (name(&chart.title)) }
             .chart style=(format!("--gutter:{}ch{lines}", widest + 1)) {
-                .up { (chart.y.label) }
+                .up { @if chart.y.label != chart.title { (chart.y.label) } }
                 .y {
                     @for (y, text) in &frame.y.ticks {
                         span style=(format!("bottom:{:.1}%", 100.0 * frame.y.share(*y))) { (name(text)) }
@@ -128,11 +128,11 @@ pub(super) fn draw(chart: &Chart) -> Markup {
             }
             ul.legend {
                 @for (series, colour) in chart.series.iter().zip(&colours) {
-                    @if !series.name.is_empty() { li { i class=(colour) {} (name(&series.name)) } }
+                    @if !series.name.is_empty() { li { i.round[series.mark == Mark::Dots].(colour) {} (name(&series.name)) } }
                 }
                 @if let Some(shades) = shades {
                     li { "low value" i.ramp {} "high" }
-                    @if shades.iter().any(|shade| shade.is_nan()) { li { i.grey {} "category or missing" } }
+                    @if shades.iter().any(|shade| shade.is_nan()) { li { i.round.grey {} "category or missing" } }
                 }
             }
         }

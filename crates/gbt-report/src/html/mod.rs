@@ -26,7 +26,7 @@ impl Report {
                 body {
                     header {
                         h1 { (self.title) }
-                        dl { @for (name, text) in &self.facts { div { dt { (name) } dd { (text) } } } }
+                        (facts(&self.facts))
                     }
                     main { @for part in &self.sections { (section(part)) } }
                     footer { "Made by gbt " (env!("CARGO_PKG_VERSION")) }
@@ -37,11 +37,16 @@ impl Report {
     }
 }
 
+fn facts(facts: &[(String, String)]) -> Markup {
+    html! { dl { @for (name, text) in facts { div { dt { (name) } dd { (text) } } } } }
+}
+
 fn section(section: &Section) -> Markup {
     html! {
         section {
             h2 { (section.title) }
             @if !section.text.is_empty() { p { (section.text) } }
+            @if !section.facts.is_empty() { (facts(&section.facts)) }
             @if !section.charts.is_empty() {
                 .charts.pairs[section.charts.len() % 3 != 0] {
                     @for chart in &section.charts { (figure::draw(chart)) }
@@ -55,12 +60,20 @@ fn section(section: &Section) -> Markup {
 }
 
 fn sheet(sheet: &Sheet) -> Markup {
+    let first = sheet.rows.first().map_or(&[][..], |(_, cells)| cells);
+    let has_bars = |at: usize| at > 0 && matches!(first.get(at - 1), Some(Cell::Bar(..)));
     html! {
         figure.wide[sheet.heads.len() > NARROW_COLUMNS] {
             @if !sheet.title.is_empty() { figcaption { (sheet.title) } }
             .scroll {
                 table {
-                    thead { tr { @for head in &sheet.heads { th scope="col" { (name(head)) } } } }
+                    thead.turned[sheet.heads.iter().skip(1).any(|head| head.len() > 4)] {
+                        tr {
+                            @for (at, head) in sheet.heads.iter().enumerate() {
+                                th.bar[has_bars(at)] scope="col" { (name(head)) }
+                            }
+                        }
+                    }
                     tbody {
                         @for (head, cells) in &sheet.rows {
                             tr { th scope="row" { (name(head)) } @for each in cells { (cell(each)) } }
