@@ -41,6 +41,7 @@ pub(crate) fn replace<'a>(
     column: usize,
     (values, rows): (&Column<'a>, impl Iterator<Item = usize>),
 ) -> Result<Table<'a>, Error> {
+    gbt_kernel::pace();
     let values = values.select(&rows.collect::<Arc<[usize]>>());
     if let Some(matrix) = table.sparse() {
         return Ok(Table::from_sparse(replace_entries(

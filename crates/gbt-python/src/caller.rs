@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use gbt_kernel::Limits;
 use pyo3::prelude::*;
+
+use crate::error::raise;
 
 const SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
@@ -84,4 +87,16 @@ fn serve(inbox: &mpsc::Receiver<Option<Errand>>) -> PyResult<()> {
             checked = Instant::now();
         }
     }
+}
+
+/// Does `work` on `threads` workers without the GIL, until it ends or Ctrl-C ends it.
+pub fn stoppable<T: Send, E: std::error::Error + Send + 'static>(
+    py: Python<'_>,
+    threads: Option<usize>,
+    work: impl FnOnce() -> Result<T, E> + Send,
+) -> PyResult<T> {
+    supervise(py, |caller| {
+        let limits = Limits { threads, stop: Some(caller.has_failed.clone()), paging: None };
+        gbt_kernel::within(limits, work).map_err(raise)?.map_err(raise)
+    })
 }

@@ -8,6 +8,7 @@ use pyo3::types::{PyList, PyString, PyTuple};
 
 use crate::arrow::ArrowColumn;
 use crate::error::raise;
+use crate::files::Roles;
 use crate::lent::Array;
 
 /// One value a row.
@@ -120,17 +121,18 @@ impl PyTable<'_> {
 pub struct PyDataset<'py> {
     table: PyTable<'py>,
     labels: Vec<PyColumn<'py>>,
-    label_names: Vec<String>,
     weights: Option<PyColumn<'py>>,
     offsets: Vec<PyColumn<'py>>,
     groups: Option<PyColumn<'py>>,
     time: Option<PyColumn<'py>>,
+    names: Roles,
 }
 
 impl PyDataset<'_> {
     pub fn dataset(&self, threads: Option<usize>) -> PyResult<Dataset<'_>> {
-        let mut names = Names::default();
-        names.targets.clone_from(&self.label_names);
+        let (mut names, given) = (Names::default(), self.names.clone());
+        (names.targets, names.offsets, names.group) = (given.target, given.offset, given.group);
+        (names.weight, names.time) = (given.weight, given.time);
         let data = Dataset::with_label_columns(self.table.table(threads)?, all(&self.labels)?)
             .with_names(names);
         let data = all(self.weights.as_slice())?.into_iter().fold(data, Dataset::with_weights);

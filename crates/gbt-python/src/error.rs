@@ -7,8 +7,13 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 pub fn raise(error: impl Error + 'static) -> PyErr {
+    raise_in("", error)
+}
+
+/// The same, with `place` before its message.
+pub fn raise_in(place: &str, error: impl Error + 'static) -> PyErr {
     let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    let mut message = error.to_string();
+    let mut message = format!("{place}{error}");
     if ["--format", "--delimiter", "--decimal", "--date-order", "--encoding", "--empty-rows"]
         .iter()
         .any(|flag| message.contains(flag))

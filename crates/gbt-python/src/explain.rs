@@ -7,9 +7,13 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use crate::caller::stoppable;
 use crate::data::{PyColumn, PyDataset, PyTable, all};
 use crate::error::raise;
-use crate::model::{Model, Options, scoring};
+use crate::model::{Model, Options, scoring, threads};
+
+/// Explaining a row takes about as long as predicting this many.
+const SHAP_COST: usize = 1000;
 
 type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -22,11 +26,12 @@ pub fn shap<'py>(
 ) -> PyResult<Numbers<'py>> {
     let (py, options) = (model.py(), options.predict("margin")?);
     let table = features.table(options.threads)?;
-    let explainer = Explainer::new(&model.get().0, &options).map_err(raise)?;
-    let values = py.detach(|| {
+    let model = model.get();
+    let values = model.apply(py, table.rows() * SHAP_COST, &options, |options| {
+        let explainer = Explainer::new(&model.0, options)?;
         if interactions { explainer.shap_interactions(&table) } else { explainer.shap(&table) }
     });
-    Ok(values.map_err(raise)?.into_pyarray(py))
+    Ok(values?.into_pyarray(py))
 }
 
 /// One column's grid: its numbers and their meaning, as `_data.py` has them, and its texts.
@@ -67,8 +72,12 @@ pub fn partial_dependence<'py>(
     let (py, options) = (model.py(), options.predict(output)?);
     let table = features.table(options.threads)?;
     let grids: Vec<_> = columns.into_iter().zip(all(&grids)?).collect();
-    let explainer = Explainer::new(&model.get().0, &options).map_err(raise)?;
-    Ok(py.detach(|| explainer.partial_dependence(&table, &grids)).map_err(raise)?.into_pyarray(py))
+    let rows = grids.iter().fold(table.rows(), |rows, (_, grid)| rows.saturating_mul(grid.len()));
+    let model = model.get();
+    let means = model.apply(py, rows, &options, |options| {
+        Explainer::new(&model.0, options)?.partial_dependence(&table, &grids)
+    });
+    Ok(means?.into_pyarray(py))
 }
 
 #[pyfunction]
@@ -80,12 +89,11 @@ pub fn permutation_importance(
     seed: u64,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<f64>, Vec<f64>)> {
-    let (py, model, params) =
-        (model.py(), &model.get().0, scoring(Vec::from_iter(metric), n_jobs)?);
-    let data = data.dataset(params.threads())?;
+    let (py, model, threads) = (model.py(), &model.get().0, threads(n_jobs)?);
+    let (params, data) = (scoring(Vec::from_iter(metric)), data.dataset(threads)?);
     let measure =
         || gbt::permutation_importance(model, &data, &params, Permutation { repeats, seed });
-    let (name, importance) = py.detach(measure).map_err(raise)?;
+    let (name, importance) = stoppable(py, threads, measure)?;
     let (means, deviations) = importance.iter().map(|rise| (rise.mean, rise.deviation)).unzip();
     Ok((name, means, deviations))
 }

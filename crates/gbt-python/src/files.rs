@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use gbt::Files;
+use gbt::{Column, Files, Table};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+use crate::error::raise;
 
 #[derive(FromPyObject)]
 pub struct File {
@@ -19,7 +21,7 @@ pub struct File {
 }
 
 /// The names of the columns that are not features.
-#[derive(Default, FromPyObject)]
+#[derive(Clone, Default, FromPyObject)]
 pub struct Roles {
     pub target: Vec<String>,
     pub weight: Option<String>,
@@ -27,6 +29,16 @@ pub struct Roles {
     pub group: Option<String>,
     pub time: Option<String>,
     ignore: Vec<String>,
+}
+
+/// Refuses a wanted name that is not among those found, and offers the nearest.
+#[pyfunction]
+pub fn require_columns(found: Vec<String>, wanted: Vec<String>) -> PyResult<()> {
+    let empty = found.into_iter().map(|name| (name, Column::new(&[0.0; 0][..])));
+    Table::from_named_columns(empty)
+        .and_then(|table| table.positions(&wanted))
+        .map(drop)
+        .map_err(raise)
 }
 
 fn parsed<T: FromStr<Err: ToString>>(text: &Option<String>) -> PyResult<Option<T>> {

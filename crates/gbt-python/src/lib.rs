@@ -24,6 +24,8 @@ mod _native {
     #[pymodule_export]
     use crate::explain::{grid, partial_dependence, permutation_importance, shap};
     #[pymodule_export]
+    use crate::files::require_columns;
+    #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
     use crate::objects::factorize;
@@ -33,7 +35,7 @@ mod _native {
         write_text,
     };
     #[pymodule_export]
-    use crate::train::{check_names, evaluate, train, train_files};
+    use crate::train::{check_names, evaluate, train, train_batches, train_files};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

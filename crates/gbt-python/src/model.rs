@@ -9,10 +9,13 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::caller::supervise;
+use crate::caller::stoppable;
 use crate::data::{PyColumn, PyTable, all};
 use crate::error::raise;
 use crate::files::{File, Roles};
+
+/// This many pairs of a row and a tree take long enough to be worth a thread that watches for Ctrl-C.
+const LONG_WORK: usize = 50_000_000;
 
 /// The offsets, the first round and the one after the last, `n_jobs`, and `strict`.
 #[derive(FromPyObject)]
@@ -20,18 +23,23 @@ pub struct Options<'py>(Vec<PyColumn<'py>>, Option<(usize, usize)>, i64, bool);
 
 impl Options<'_> {
     pub fn predict(&self, output: &str) -> PyResult<Predict<'_>> {
-        let threads = if self.2 == 0 { None } else { scoring(Vec::new(), self.2)?.threads() };
+        let threads = if self.2 == 0 { None } else { threads(self.2)? };
         let rounds = self.1.map(|(first, end)| first..end);
         Ok(only(output)?.offsets(all(&self.0)?).rounds(rounds).threads(threads).strict(self.3))
     }
 }
 
-/// The parameters of an evaluation.
-pub fn scoring(metrics: Vec<String>, n_jobs: i64) -> PyResult<Params> {
+pub fn threads(n_jobs: i64) -> PyResult<Option<usize>> {
+    let mut params = Params::new();
+    params.set("n_jobs", n_jobs).map_err(raise)?;
+    Ok(params.threads())
+}
+
+/// The parameters of an evaluation on the current threads.
+pub fn scoring(metrics: Vec<String>) -> Params {
     let mut params = Params::new();
     params.eval_metric = Some(metrics).filter(|names| !names.is_empty());
-    params.set("n_jobs", n_jobs).map_err(raise)?;
-    Ok(params)
+    params
 }
 
 fn only(output: &str) -> PyResult<Predict<'static>> {
@@ -81,7 +89,8 @@ impl Model {
     ) -> PyResult<Bound<'py, PyAny>> {
         let options = options.predict(output)?;
         let table = features.table(options.threads)?;
-        let values = py.detach(|| self.0.predict_with(&table, &options)).map_err(raise)?;
+        let values =
+            self.apply(py, table.rows(), &options, |options| self.0.predict_with(&table, options))?;
         self.warn_if_recoded(py, &table)?;
         self.shaped(py, values, table.rows(), &options)
     }
@@ -96,9 +105,9 @@ impl Model {
         let (mut files, options) = (file.reader(Roles::default())?, options.predict(output)?);
         files.strict = options.strict.then_some(true);
         let width = self.0.width(&options).map_err(raise)?.max(1);
-        let values = supervise(py, |_| {
-            files.predict_with(&self.0, file.path, options.clone()).map_err(raise)
-        })?;
+        let predict =
+            |options: &Predict<'_>| files.predict_with(&self.0, file.path, options.clone());
+        let values = self.apply(py, usize::MAX, &options, predict)?;
         let rows = values.len() / width;
         self.shaped(py, values, rows, &options)
     }
@@ -185,6 +194,21 @@ impl Model {
 }
 
 impl Model {
+    /// Does `work` without the GIL. It takes about as long as predicting `rows` rows, and if that
+    /// is long, Ctrl-C can end it.
+    pub fn apply<'a, T: Send, E: std::error::Error + Send + 'static>(
+        &self,
+        py: Python<'_>,
+        rows: usize,
+        options: &Predict<'a>,
+        work: impl FnOnce(&Predict<'a>) -> Result<T, E> + Send,
+    ) -> PyResult<T> {
+        if rows.saturating_mul(self.0.trees().len().max(1)) < LONG_WORK {
+            return py.detach(|| work(options)).map_err(raise);
+        }
+        stoppable(py, options.threads, || work(&options.clone().threads(None)))
+    }
+
     /// Warns of a column whose categories seem to be the model's, written another way.
     fn warn_if_recoded(&self, py: Python<'_>, table: &Table<'_>) -> PyResult<()> {
         if table.rows() == 1 {
@@ -207,13 +231,15 @@ impl Model {
             return Ok(None);
         };
         let py = matrix.py();
-        let predict = |cells: &[T]| py.detach(|| self.0.predict_rows(cells, width, options));
+        let predict = |cells: &[T]| {
+            self.apply(py, rows, options, |options| self.0.predict_rows(cells, width, options))
+        };
         // Copying one row is quicker than registering a borrow of it.
         let values = match rows {
             1 => matrix.to_vec().ok().map(|cells| predict(&cells)),
             _ => matrix.try_readonly()?.as_slice().ok().map(predict),
         };
-        let Some(values) = values.transpose().map_err(raise)? else { return Ok(None) };
+        let Some(values) = values.transpose()? else { return Ok(None) };
         self.shaped(py, values, rows, options).map(Some)
     }
 

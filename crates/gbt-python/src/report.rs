@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use gbt::Params;
 use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
 use pyo3::prelude::*;
 
-use crate::caller::supervise;
+use crate::caller::stoppable;
 use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
 use crate::files::{File, Roles};
-use crate::model::{Model, Options, scoring};
+use crate::model::{Model, Options, scoring, threads};
 
 #[derive(IntoPyObject)]
 pub struct PyChart {
@@ -84,16 +83,17 @@ pub fn report(
     metrics: Vec<String>,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<(String, f64)>)> {
-    let (py, params, curves) = (model.py(), scoring(metrics, n_jobs)?, curves.recorded());
+    let (py, params, curves) = (model.py(), scoring(metrics), curves.recorded());
+    let threads = threads(n_jobs)?;
     let reporter = Reporter::new(&model.get().0, &params).title(title).recorded(&curves);
     let report = if let Some(roles) = roles {
         let file: File = rows.extract()?;
         let files = file.reader(roles)?;
-        supervise(py, |_| reporter.on_files(&files, file.path).map_err(raise))
+        stoppable(py, threads, || reporter.on_files(&files, file.path))
     } else {
         let data: PyDataset<'_> = rows.extract()?;
-        let data = data.dataset(params.threads())?;
-        supervise(py, |_| reporter.on(&data).map_err(raise))
+        let data = data.dataset(threads)?;
+        stoppable(py, threads, || reporter.on(&data))
     }?;
     Ok((report.html(), report.metrics))
 }
@@ -113,9 +113,9 @@ pub fn learning_curves(
     data: PyDataset<'_>,
     metrics: Vec<String>,
 ) -> PyResult<Vec<PyChart>> {
-    let (params, data) = (Params::new().eval_metric(metrics), data.dataset(None)?);
+    let (params, data) = (scoring(metrics), data.dataset(None)?);
     let reporter = Reporter::new(&model.get().0, &params);
-    let charts = supervise(model.py(), |_| reporter.learning_curves(&data).map_err(raise))?;
+    let charts = stoppable(model.py(), None, || reporter.learning_curves(&data))?;
     Ok(charts.into_iter().map(PyChart::from).collect())
 }
 
@@ -158,5 +158,5 @@ fn chart(
 ) -> PyResult<PyChart> {
     let (py, options) = (model.py(), options.predict("value")?);
     let subject = Subject::new(&model.get().0, features.table(options.threads)?, options.offsets);
-    Ok(py.detach(|| subject.and_then(make)).map_err(raise)?.into())
+    Ok(stoppable(py, options.threads, || subject.and_then(make))?.into())
 }

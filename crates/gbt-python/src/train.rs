@@ -3,16 +3,17 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use gbt::params::Spec;
-use gbt::{CrossValidation, Curve, Params, Round, Task, Trainer, Training, Value};
+use gbt::{CrossValidation, Curve, Dataset, Params, Round, Spool, Task, Trainer, Training, Value};
 use pyo3::prelude::*;
+use pyo3::types::PyIterator;
 
-use crate::caller::{Caller, supervise};
+use crate::caller::{Caller, stoppable, supervise};
 use crate::custom::{Custom, PyLoss, PyMetric, Shared};
 use crate::data::PyDataset;
 use crate::diagnostics::PyDiagnostics;
-use crate::error::raise;
+use crate::error::{raise, raise_in};
 use crate::files::{File, Roles};
-use crate::model::{Model, scoring};
+use crate::model::{Model, scoring, threads};
 
 /// A parameter's value as text, which the parameter's own type then parses.
 #[derive(FromPyObject)]
@@ -120,21 +121,37 @@ pub fn train(
     let data = data.dataset(params.threads())?.with_task(match task {
         "classifier" => Task::Classification,
         "ranker" => Task::Ranking,
-        "regressor" => Task::Regression,
-        _ => Task::Auto,
+        _ => Task::Regression,
     });
     let valid =
         valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
-    supervise(py, |caller| {
-        let mut trainer = job.trainer(&params, caller);
-        for (index, set) in valid.into_iter().enumerate() {
-            trainer = trainer.validate(format!("validation_{index}"), set);
+    job.run(py, &params, data, valid)
+}
+
+#[pyfunction]
+pub fn train_batches(
+    job: Job,
+    batches: &Bound<'_, PyIterator>,
+    valid: Vec<Bound<'_, PyIterator>>,
+) -> PyResult<Trained> {
+    let params = job.params()?;
+    let data = spool(&params, batches)?;
+    let valid = valid.iter().map(|set| spool(&params, set)).collect::<PyResult<_>>()?;
+    job.run(batches.py(), &params, data, valid)
+}
+
+/// Joins an iterator's data sets, of which only one is held at a time.
+fn spool(params: &Params, batches: &Bound<'_, PyIterator>) -> PyResult<Dataset<'static>> {
+    let (py, mut spool) = (batches.py(), Spool::new(params).map_err(raise)?);
+    for (index, batch) in batches.try_iter()?.enumerate() {
+        let batch: PyDataset<'_> = batch?.extract()?;
+        let batch = batch.dataset(params.threads())?;
+        if batch.table().rows() > 0 {
+            py.detach(|| spool.push(&batch))
+                .map_err(|error| raise_in(&format!("batch {index}: "), error))?;
         }
-        match job.folds {
-            Some(folds) => trainer.cross_validate(&data, folds).map(Trained::from).map_err(raise),
-            None => trainer.train(&data).map(Trained::from).map_err(raise),
-        }
-    })
+    }
+    py.detach(|| spool.finish()).map_err(raise)
 }
 
 #[pyfunction]
@@ -145,9 +162,9 @@ pub fn evaluate(
     metrics: Vec<String>,
     n_jobs: i64,
 ) -> PyResult<Vec<(String, f64)>> {
-    let params = scoring(metrics, n_jobs)?;
-    let data = data.dataset(params.threads())?;
-    py.detach(|| gbt::evaluate(&model.0, &data, &params)).map_err(raise)
+    let threads = threads(n_jobs)?;
+    let data = data.dataset(threads)?;
+    stoppable(py, threads, || gbt::evaluate(&model.0, &data, &scoring(metrics)))
 }
 
 #[pyfunction]
@@ -177,10 +194,32 @@ impl Job {
         Ok(params)
     }
 
+    fn run(
+        &self,
+        py: Python<'_>,
+        params: &Params,
+        data: Dataset<'_>,
+        valid: Vec<Dataset<'_>>,
+    ) -> PyResult<Trained> {
+        supervise(py, |caller| {
+            let mut trainer = self.trainer(params, caller);
+            for (index, set) in valid.into_iter().enumerate() {
+                trainer = trainer.validate(format!("validation_{index}"), set);
+            }
+            match self.folds {
+                Some(folds) => trainer.cross_validate(&data, folds).map(Trained::from),
+                None => trainer.train(&data).map(Trained::from),
+            }
+            .map_err(raise)
+        })
+    }
+
     /// A trainer that ends when Python raises an exception.
     fn trainer<'a>(&'a self, params: &Params, caller: &'a Caller) -> Trainer<'a> {
         let initial = self.init_model.iter().map(|model| &model.get().0);
-        let mut trainer = initial.fold(Trainer::new(params), Trainer::init_model);
+        let mut trainer = initial
+            .fold(Trainer::new(params), Trainer::init_model)
+            .stop_when(caller.has_failed.clone());
         if let Some(loss) = &self.loss {
             trainer = trainer.loss_for(|labels| PyLoss::new(loss, labels, caller));
         }

@@ -113,3 +113,15 @@ def test_an_extreme_base_score_is_clamped_as_xgboost_does(start, tmp_path):
     peer.save_model(tmp_path / "model.json")
     margins = gbt.load(tmp_path / "model.json").predict(np.zeros((4, 1)), "margin")
     assert margins == pytest.approx(peer.predict(data, output_margin=True), abs=1e-4)
+
+
+def test_a_file_in_doubt_is_settled_by_keywords(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("día;y\n" + "01/02/2024;1,5\n02/01/2024;7,5\n" * 20, "cp1252")
+    with pytest.raises(ValueError, match="--encoding.*gbt.File"):
+        gbt.train(path, target="y")
+    file = gbt.File(path, encoding="windows-1252", date_order="dmy")
+    model = gbt.train(file, target="y", objective="reg:squarederror")
+    days = pd.DataFrame({"día": pd.to_datetime(["2024-02-01", "2024-01-02"])})
+    assert model.predict(days) == pytest.approx([1.5, 7.5], abs=0.01)
+    assert np.array_equal(model.predict(file)[:2], model.predict(days))

@@ -3,12 +3,11 @@
 Those about the forms of input are in test_inputs.py.
 """
 
-import os
 import pickle
 import signal
 import subprocess
 import sys
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -275,11 +274,20 @@ def test_many_threads_predict_with_one_model(sample):
         assert_array_equal(values, model.predict(sample[0])[: len(values)])
 
 
-@pytest.mark.parametrize("work", ["fit", "shap"])
-def test_ctrl_c_ends_work_that_would_take_hours(sample, work):
+@pytest.mark.parametrize("work", ["one round", "shap", "dependence", "permutation"])
+def test_ctrl_c_ends_work_that_would_take_many_minutes(sample, work):
     x, y = sample
-    model = gbt.Regressor(n_estimators=3000, max_depth=8) if work == "shap" else None
-    raise NotImplementedError
+    model = gbt.Regressor(n_estimators=1000, max_depth=8).fit(x, y).model_
+    endless = np.broadcast_to(x[:1], (5_000_000, 6))
+    jobs = {
+        "one round": lambda: gbt.Regressor(n_estimators=1, num_parallel_tree=10**6).fit(x, y),
+        "shap": lambda: model.shap(endless),
+        "dependence": lambda: model.partial_dependence(x, [0, 1], grids=[np.arange(1000)] * 2),
+        "permutation": lambda: model.permutation_importance(x, y, n_repeats=10**6),
+    }
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        jobs[work]()
 
 
 @pytest.mark.filterwarnings("ignore:no tree could split")

@@ -40,7 +40,8 @@ def test_learning_curves(fitted, ax):
     gbt.plot_learning_curves(folds, ax=ax)
     first, second = (curves["mae"] for curves in model.evals_result_.values())
     assert_allclose(
-        [line.get_ydata() for line in ax.lines if line.get_linestyle() == "-"], [first, second, first, folds.curves["rmse"]]
+        [line.get_ydata() for line in ax.lines if line.get_linestyle() == "-"],
+        [first, second, first, folds.curves["rmse"]],
     )
     assert list(ax.lines[0].get_xdata()) == list(range(1, 21))
     with pytest.raises(ValueError, match="recorded no curves"):

@@ -127,9 +127,11 @@ for (const frame of document.querySelectorAll("iframe")) {
   for (const chart of all(".chart")) {
     const title = chart.previousSibling.textContent, plot = chart.querySelector("svg");
     expect(box(plot).width > 170 && box(plot).height > 150, `${title} is too small`);
-    expect([...plot.querySelectorAll("g")].some(g => box(g).width + box(g).height), `${title} is empty`);
+    const marks = [...plot.querySelectorAll("g")].map(box);
+    expect(marks.some(mark => mark.width + mark.height), `${title} is empty`);
     const labels = [...chart.querySelectorAll("span")].map(box);
-    const meet = (a, b) => a != b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const meet = (a, b) => a != b
+      && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     expect(!labels.some(a => labels.some(b => meet(a, b))), `${title} has labels that overlap`);
     expect(labels.every(a => a.left >= 0 && a.height >= 11), `${title} has a label out of sight`);
   }
@@ -142,8 +144,8 @@ def test_the_pages_are_sound_in_a_browser(pages, tmp_path):
     if not (browser := shutil.which("chromium")):
         pytest.skip("there is no chromium to show the report in")
     frames = "".join(
-        f'<iframe title="{name} at {width}" width={width} srcdoc="{html.escape(page.html)}"></iframe>'
-        for name, page in pages.items()
+        f'<iframe title="{name}, {width}" width={width} srcdoc="{html.escape(x.html)}"></iframe>'
+        for name, x in pages.items()
         for width in (360, 1280)
     )
     markup = json.dumps(MARKUP).replace("<", r"\u003c")

@@ -109,6 +109,7 @@ impl<'a> Subject<'a> {
         let offsets = header.read_offsets(&self.offsets, self.rows())?;
         let (mut sums, mut done) = (vec![0.0; self.rows() * model.outputs()], 0);
         for rounds in checkpoints(model.rounds()) {
+            gbt_kernel::pace();
             let margins = if header.combine == Combine::Sum {
                 model.scorer(Some(done..rounds))?.add_scores(&features, &mut sums);
                 let factor = rescaling(header, rounds);

@@ -129,6 +129,7 @@ impl<'a, const PAIRS: bool> Job<'a, PAIRS> {
             Buffer::<Lanes>::zeroed(rows.len().div_ceil(GROUP) * self.outputs * self.cells);
         let (mut plan, mut slots) = (Plan::default(), Slots::default());
         scorer.tile().try_for_each_tree(&self.features, rows.clone(), |index, rights| {
+            gbt_kernel::pace();
             let tree = &model.trees()[index];
             let is_active =
                 |row: &usize| verdicts.as_ref().is_none_or(|all| all[*row].trees.contains(&index));

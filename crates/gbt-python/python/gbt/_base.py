@@ -176,7 +176,7 @@ class Estimator(_sklearn.Conventions):
         return self.model_
 
     def _jobs(self) -> int | None:
-        return self._aliases.get("nthread", self.n_jobs)  # type: ignore[no-any-return]
+        return self._aliases.get("nthread", self.n_jobs)
 
     def _predict(self, X: Any, output: Any = "value", **options: Any) -> NDArray[np.float64]:
         model = self._fitted()

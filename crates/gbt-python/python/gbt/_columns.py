@@ -45,7 +45,7 @@ def _class(module: str, name: str) -> Any:
 def array(values: Any) -> Array:
     if is_a(values, "numpy.ma", "MaskedArray"):
         wide = np.float64 if values.dtype.kind in "biuf" else object
-        return np.where(np.ma.getmaskarray(values), np.nan, values.data.astype(wide))
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data.astype(wide))
     plain = np.asarray(values)
     # NumPy turns the numbers of a mixed list into texts.
     mixed = plain.dtype.kind == "U" and not hasattr(values, "dtype")

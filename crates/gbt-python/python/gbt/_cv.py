@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gbt import _data, _files, _native, _training
+from gbt import _data, _files, _native, _sources, _training
 from gbt._base import Estimator
-from gbt._files import Path
 from gbt._model import Model
 
 
@@ -38,7 +36,7 @@ class CrossValidation:
 
 
 def cv(
-    source: Estimator | Path,
+    source: Estimator | _sources.Source,
     X: Any = None,
     y: Any = None,
     *,
@@ -51,7 +49,7 @@ def cv(
     """Train on all but one of `folds` parts and score that part, for each in turn.
 
     `cv(estimator, X, y)` takes `sample_weight`, `offset`, `qid`, `groups` and `time`, as `fit`
-    does. `cv(path, target=...)` takes the names of columns and the parameters, as `train` does.
+    does. `cv(source, target=...)` takes a path or batches, and the rest, as `train` does.
 
     Classes keep their shares, and a group stays in one part. With times there is one more part,
     and each model trains only on earlier ones. Early stopping follows the mean of the folds.
@@ -60,13 +58,13 @@ def cv(
         data = _data.dataset(_data.table(X), y, **more)
         with source._job(init_model, verbose, callbacks, folds) as job:
             trained = _native.train(job, data, source._estimator_type, [])
-    elif isinstance(source, str | PathLike) and X is None and y is None:
+    elif X is None and y is None:
         roles = ("target", "weight", "offset", "group", "time", "ignore")
         columns = _files.roles(**{role: more.pop(role) for role in roles if role in more})
         with _training.Job(more, init_model, verbose, callbacks, folds) as job:
-            trained = _native.train_files(job, _files.file(source), columns, [])
+            trained = _sources.run(job, source, columns)
     else:
-        raise TypeError("call cv(estimator, X, y) or cv(path, target=...)")
+        raise TypeError("call cv(estimator, X, y) or cv(source, target=...)")
     _training.warn(trained["notes"])
     scores, models = trained["scores"], list(map(Model, trained["models"]))
     return CrossValidation(

@@ -8,6 +8,7 @@ import numpy as np
 
 from gbt import _columns, _native
 from gbt._columns import READABLE, Array, Column, is_a
+from gbt._files import Roles
 
 Frame: TypeAlias = tuple[list[Column], list[str] | None]
 Sparse: TypeAlias = tuple[int, Array, Array, Column]
@@ -17,11 +18,11 @@ Table: TypeAlias = Array | Frame | Sparse
 class Dataset(TypedDict):
     table: Table
     labels: list[Column]
-    label_names: list[str]
     weights: "Column | None"
     offsets: list[Column]
     groups: "Column | None"
     time: "Column | None"
+    names: Roles
 
 
 def dataset(
@@ -43,14 +44,15 @@ def dataset(
     if qid is not None and sample_weight is not None and len(sample_weight) != len(qid):
         sample_weight = _by_row(sample_weight, qid)
     name = getattr(y, "name", None)
+    targets = list(map(str, keys(y))) or ([name] if name and isinstance(name, str) else [])
     return Dataset(
         table=features,
         labels=vectors(y, "y"),
-        label_names=list(map(str, _keys(y))) or ([name] if name and isinstance(name, str) else []),
         weights=optional(sample_weight, "sample_weight"),
         offsets=vectors(offset, "offset"),
         groups=optional(groups if qid is None else qid, "groups"),
         time=optional(time, "time"),
+        names=Roles(targets),
     )
 
 
@@ -61,10 +63,10 @@ def _by_row(query_weights: Any, qid: Any) -> Array:
         raise ValueError(
             f"there are {len(qid)} rows in {len(firsts)} queries, but {len(query_weights)} weights"
         )
-    return np.asarray(np.asarray(query_weights)[firsts.argsort().argsort()[queries]])
+    return np.asarray(np.asarray(query_weights)[np.argsort(np.argsort(firsts))[queries]])
 
 
-def _keys(frame: Any) -> list[Any]:
+def keys(frame: Any) -> list[Any]:
     """The names of a frame's columns. Anything else has none."""
     return list(
         frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", ())
@@ -82,8 +84,8 @@ def vectors(values: Any, name: str) -> list[Column]:
         return [_columns.from_objects(values.array.codes, values.dtype.categories.tolist(), name)]
     if is_a(values, "pandas", "Categorical"):
         return [_columns.from_objects(values.codes, values.categories.tolist(), name)]
-    if keys := _keys(values):
-        return [vector(values[key], name) for key in keys]
+    if found := keys(values):
+        return [vector(values[key], name) for key in found]
     if _is_sparse(values):
         raise TypeError(f"{name} is sparse, but must be dense; pass {name}.toarray()")
     array = _columns.array(values)
@@ -106,7 +108,7 @@ def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     """Of a frame's columns, only those that are `wanted` are read, if that is given. The others
     stay as blanks, so that an error can offer their names."""
     if hasattr(type(x), "__arrow_c_stream__") or is_a(x, "pandas", "DataFrame"):
-        return _frame(x, wanted)
+        return frame(x, wanted)
     if _is_sparse(x):
         return _sparse(x)
     if hasattr(type(x), "columns"):
@@ -120,13 +122,15 @@ def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     return [_columns.from_numpy(each, f"column {at}") for at, each in enumerate(matrix.T)], None
 
 
-def _frame(x: Any, wanted: Collection[str] | None) -> Frame:
+def frame(x: Any, wanted: Collection[str] | None) -> Frame:
     if is_a(x, "pandas", "Series"):
-        raise ValueError("X is a series; pass X.to_frame() for a column, or frame.iloc[[i]] for a row")
-    frame = _pandas(x, wanted) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
-    if not frame[0]:
+        raise ValueError(
+            "X is a series; pass X.to_frame() for a column, or frame.iloc[[i]] for a row"
+        )
+    parts = _pandas(x, wanted) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
+    if not parts[0]:
         raise ValueError("X has no columns")
-    return frame
+    return parts
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:

@@ -25,7 +25,7 @@ def _as_they_came(stored: NDArray[Any], y: Any, labels: Sequence[Any]) -> tuple[
     by_text = dict(zip(levels, levels.objects, strict=True))
     objects = np.fromiter((by_text.get(text, text) for text in stored), object)
     with contextlib.suppress(TypeError):
-        if ((order := objects.argsort()) != np.arange(len(order))).any():
+        if ((order := np.argsort(objects)) != np.arange(len(order))).any():
             return objects[order], order
     return objects, None
 

@@ -110,7 +110,7 @@ def plot_tree(model: Source, tree: int = 0, *, max_depth: int = 4, ax: Axes | No
     ends = [at for at in order if nodes[at][1] not in depths]
     heights = {at: float(height) for height, at in enumerate(ends)}
     levels = max(depths.values()) + 1
-    ax = _axes(ax, (2.7 * levels, 0.55 * len(ends) + 0.6))
+    ax = _axes(ax, (2.9 * levels, 0.55 * len(ends) + 0.6))
     for at in reversed(order):
         lines, left = nodes[at]
         if left is not None and left in depths:
@@ -122,11 +122,20 @@ def plot_tree(model: Source, tree: int = 0, *, max_depth: int = 4, ax: Axes | No
                 )
                 ax.plot(across, down, color=_GREY, linewidth=1)
                 ax.text(depths[at] + 0.3, heights[child], answer, size=7, va="bottom", color="0.3")
-        text = "\n".join(_shortened(line, 44) for line in lines)
+        text = "\n".join(_shortened(line, 48) for line in lines)
         is_cut = left is not None and left not in depths
         box = {"boxstyle": "round", "fc": "#fdf0d5" if left is None else "#e3f0f9", "ec": _GREY}
-        place = {"ha": "center", "va": "center", "bbox": box | {"ls": "--" if is_cut else "-"}}
-        ax.text(depths[at], heights[at], _plain(text), size=7, color="black", **place)
+        box["ls"] = "--" if is_cut else "-"
+        ax.text(
+            depths[at],
+            heights[at],
+            _plain(text),
+            size=7,
+            color="black",
+            ha="center",
+            va="center",
+            bbox=box,
+        )
     ax.set(xlim=(-0.5, levels - 0.5), ylim=(len(ends) - 0.5, -0.5), title=f"Tree {tree}")
     ax.set_axis_off()
     return ax
@@ -164,6 +173,10 @@ def _draw(chart: _native.Chart, ax: Axes | None) -> Axes:
         ax.set_ylim(len(names) - 0.5, -0.5)
     if chart["x"]["scale"] == "counts":
         ax.locator_params(axis="x", integer=True)
+    if chart["x"]["scale"] == "times":
+        from matplotlib.dates import ConciseDateFormatter
+
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     title, across, up = map(_plain, (chart["title"], chart["x"]["label"], chart["y"]["label"]))
     ax.set(title=title, xlabel=across, ylabel=up)
     return ax

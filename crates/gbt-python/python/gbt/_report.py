@@ -26,8 +26,8 @@ class Report:
         _native.write_text(path, self.html)
 
     def _repr_html_(self) -> str:
-        size = "width:100%;height:80vh;border:0"
-        return f'<iframe sandbox title="Report" style="{size}" srcdoc="{html.escape(self.html)}"></iframe>'
+        page, size = html.escape(self.html), "width:100%;height:80vh;border:0"
+        return f'<iframe sandbox title="Report" style="{size}" srcdoc="{page}"></iframe>'
 
 
 def recorded(source: Any) -> "_native.Curves":

@@ -19,7 +19,7 @@ Callback: TypeAlias = Callable[[int, dict[str, dict[str, float]]], bool | None]
 
 
 class Job:
-    """What to train, whatever the data comes from. Leaving it as a context ends its progress bar."""
+    """What to train, whatever the data comes from. As a context, it ends its progress bar."""
 
     def __init__(
         self,
