@@ -13,6 +13,7 @@ mod format;
 mod import;
 mod lightgbm;
 mod onnx;
+mod settings;
 mod xgboost;
 
 use std::path::Path;

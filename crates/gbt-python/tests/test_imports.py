@@ -151,3 +151,25 @@ def test_a_linear_booster_is_refused_by_name(data, tmp_path):
     booster = xgboost.train({"booster": "gblinear"}, xgboost.DMatrix(*data), 1)
     with pytest.raises(ValueError, match="booster is `gblinear`"):
         loaded(booster, tmp_path / "model.json")
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"objective": "reg:quantileerror", "quantile_alpha": 0.9},
+        {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.7]},
+        {"objective": "reg:tweedie", "tweedie_variance_power": 1.25},
+        {"objective": "reg:pseudohubererror", "huber_slope": 3},
+        {"objective": "quantile", "alpha": 0.9, "verbose": -1},
+    ],
+)
+def test_a_model_is_scored_with_the_settings_of_its_loss(sample, tmp_path, params):
+    x, y, path = sample[0], np.exp(sample[1]), tmp_path / "model.json"
+    if "alpha" in params:
+        peer = lightgbm.train(params, lightgbm.Dataset(x, y), 5, keep_training_booster=True)
+        expected = peer.eval_train()[0][2]
+    else:
+        peer = xgboost.train(params, xgboost.DMatrix(x, y), 5)
+        expected = float(peer.eval(xgboost.DMatrix(x, y)).split(":")[-1])
+    peer.save_model(path)
+    assert next(iter(gbt.report(path, x, y).metrics.values())) == pytest.approx(expected, 1e-5)

@@ -13,7 +13,7 @@ pub(crate) enum Task {
     /// Yes or no for each label.
     Flags,
     Quantities,
-    /// Quantiles at these levels, which are NaN if the model does not say.
+    /// Quantiles at these levels.
     Quantiles(Vec<f64>),
     Ranking,
     Survival,
@@ -24,14 +24,16 @@ impl Task {
         let (header, targets) = (model.header(), &labels.targets);
         let are_flags = targets.width == model.outputs()
             && targets.labels.iter().all(|&label| label == 0.0 || label == 1.0);
-        let level = |at: usize| header.loss_settings.get(&format!("quantile_alpha_{at}")).copied();
+        let levels = &labels.options.quantiles;
+        let are_known =
+            header.params.contains_key("quantile_alpha") && levels.len() == model.outputs();
         match (&header.classes, header.loss.as_str()) {
             (Some(classes), _) => Self::Classes(classes.names()),
             _ if labels.need_queries(model.outputs()) => Self::Ranking,
             (_, "survival:cox" | "survival:aft") => Self::Survival,
-            (_, "reg:quantileerror") if targets.width == 1 => Self::Quantiles(
-                (0..model.outputs()).map(|at| level(at).unwrap_or(f64::NAN)).collect(),
-            ),
+            (_, "reg:quantileerror") if are_known && targets.width == 1 => {
+                Self::Quantiles(levels.clone())
+            }
             _ if are_flags && matches!(header.link, Link::Sigmoid | Link::Step) => Self::Flags,
             _ => Self::Quantities,
         }

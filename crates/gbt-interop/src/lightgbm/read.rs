@@ -43,6 +43,10 @@ pub fn model(bytes: &[u8]) -> Result<Model, Refusal> {
     let schema = columns.into_schema(width, names, &trees)?;
     let mut header = Header::new(schema, objective.link, vec![0.0; outputs]);
     header.loss = objective.loss.into();
+    crate::settings::record(&mut header, |name| {
+        let start = format!("[{}: ", name.trim_start_matches("quantile_"));
+        trailer.lines().find_map(|line| line.strip_prefix(&start)?.strip_suffix(']'))
+    });
     header.classes = numbered_classes(outputs.max(2)).filter(|_| objective.has_classes);
     Ok(Model::new(header, trees)?)
 }

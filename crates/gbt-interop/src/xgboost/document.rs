@@ -38,6 +38,10 @@ pub struct ModelParam {
 #[derive(Deserialize)]
 pub struct Objective {
     pub name: String,
+    /// The one block of settings that a metric may read.
+    #[serde(default, alias = "quantile_loss_param", alias = "tweedie_regression_param")]
+    #[serde(alias = "pseudo_huber_param", alias = "aft_loss_param")]
+    pub settings: BTreeMap<String, String>,
 }
 
 /// An unknown field here or in the ensemble could change predictions, as DART's weights do.

@@ -57,6 +57,9 @@ pub fn model(Document { learner, version }: Document) -> Result<Model, Refusal> 
         _ => None,
     };
     header.loss = name;
+    crate::settings::record(&mut header, |name| {
+        learner.objective.settings.get(name).map(String::as_str)
+    });
     if let Some(best) = learner.attributes.get("best_iteration").and_then(|n| n.parse().ok()) {
         header.params.insert("xgboost_best_iteration".into(), Value::Integer(best));
     }

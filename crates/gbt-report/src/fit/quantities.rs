@@ -39,9 +39,8 @@ pub(super) fn of_quantiles(
     let names = output_names(model);
     let rows = levels.iter().enumerate().map(|(at, &level)| {
         let is_covered = |row: usize| f64::from(targets.labels[row] <= predicted.value(row, at));
-        let name = if level.is_nan() { format!("output {at}") } else { level.to_string() };
         (
-            name,
+            level.to_string(),
             [level, targets.mean(is_covered)].map(|share| Cell::Bar(percent(share), share)).into(),
         )
     });
