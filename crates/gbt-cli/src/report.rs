@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gbt::Params;
-use gbt::report::{ReportError, Reporter};
+use gbt::report::{Report as Page, ReportError, Reporter};
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -36,7 +36,7 @@ pub struct Report {
 
 impl Takes for Report {
     fn takes(name: &str) -> bool {
-        ["eval_metric", "n_jobs"].contains(&name)
+        ["eval_metric", "n_jobs", "memory_limit", "cache_dir"].contains(&name)
     }
 }
 
@@ -56,6 +56,9 @@ impl Report {
             })?;
         write_to(Some(&self.output), out, |page| page.write_all(report.html().as_bytes()))?;
 
+        if let Some((_, note)) = report.facts.iter().find(|(name, _)| name == Page::SAMPLE) {
+            eprintln!("warning: the report is on a sample {note}");
+        }
         let output = self.output.display().to_string();
         if json {
             let metrics = serde_json::Value::from_iter(report.metrics);

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
 use pyo3::prelude::*;
 
-use crate::caller::stoppable;
+use crate::caller::{Caller, stoppable, supervise};
 use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
 use crate::files::{File, Roles};
-use crate::model::{Model, Options, scoring, threads};
+use crate::model::{Model, Options, scoring};
 
 #[derive(IntoPyObject)]
 pub struct PyChart {
@@ -83,17 +83,23 @@ pub fn report(
     metrics: Vec<String>,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<(String, f64)>)> {
-    let (py, params, curves) = (model.py(), scoring(metrics), curves.recorded());
-    let threads = threads(n_jobs)?;
-    let reporter = Reporter::new(&model.get().0, &params).title(title).recorded(&curves);
+    let (py, model, curves) = (model.py(), &model.get().0, curves.recorded());
+    let mut params = scoring(metrics);
+    params.set("n_jobs", n_jobs).map_err(raise)?;
+    let reporter = |caller: &Caller| {
+        Reporter::new(model, &params)
+            .title(title)
+            .recorded(&curves)
+            .stop_when(caller.has_failed.clone())
+    };
     let report = if let Some(roles) = roles {
         let file: File = rows.extract()?;
         let files = file.reader(roles)?;
-        stoppable(py, threads, || reporter.on_files(&files, file.path))
+        supervise(py, |caller| reporter(caller).on_files(&files, file.path).map_err(raise))
     } else {
         let data: PyDataset<'_> = rows.extract()?;
-        let data = data.dataset(threads)?;
-        stoppable(py, threads, || reporter.on(&data))
+        let data = data.dataset(params.threads())?;
+        supervise(py, |caller| reporter(caller).on(&data).map_err(raise))
     }?;
     Ok((report.html(), report.metrics))
 }
@@ -115,7 +121,9 @@ pub fn learning_curves(
 ) -> PyResult<Vec<PyChart>> {
     let (params, data) = (scoring(metrics), data.dataset(None)?);
     let reporter = Reporter::new(&model.get().0, &params);
-    let charts = stoppable(model.py(), None, || reporter.learning_curves(&data))?;
+    let charts = supervise(model.py(), |caller| {
+        reporter.stop_when(caller.has_failed.clone()).learning_curves(&data).map_err(raise)
+    })?;
     Ok(charts.into_iter().map(PyChart::from).collect())
 }
 

@@ -171,3 +171,15 @@ def test_next_to_no_data_and_very_wide_data(sample):
     assert "column 200001" in page and len(page) < 200_000
     with pytest.raises(ValueError, match="row 1: the label `2` is not one of the 2 classes"):
         gbt.report(model, x[:2], [1, 2])
+
+
+def test_rows_that_do_not_fit_the_memory_limit_are_sampled(tmp_path):
+    x = pd.DataFrame({"x": np.linspace(0, 1, 1_000_000)}).eval("y = x * x")
+    x.to_parquet(tmp_path / "rows.parquet")
+    model = gbt.train(x[::100], target="y", n_estimators=3)
+    model.save(tmp_path / "model.gbt")
+    files = tmp_path / "model.gbt", tmp_path / "rows.parquet", "-o", tmp_path / "report.html"
+    printed = json.loads(run("report", *files, "--memory-limit", "100MiB", "--json"))
+    assert "of 1,000,000 rows, to fit the memory" in (tmp_path / "report.html").read_text("utf-8")
+    rmse = metrics.root_mean_squared_error(x.y, model.predict(x))
+    assert printed["metrics"]["rmse"] == pytest.approx(rmse, 0.001)

@@ -12,6 +12,10 @@ use crate::{Axis, Chart, Error, Labels, Mark, Scale, Section, Subject};
 /// The most rounds at which a curve is worked out.
 const CHECKPOINTS: usize = 60;
 
+/// The most rows that are scored at each of those, and the most predictions.
+const PASS_ROWS: usize = 50_000;
+const PASS_PREDICTIONS: usize = 200_000;
+
 /// The most pairs of a row and a tree for the curve of a weighted median, which has no running sum.
 const MEDIAN_WORK: usize = 20_000_000;
 
@@ -93,10 +97,9 @@ impl<'a> Subject<'a> {
     pub(crate) fn sample_for_rounds(&self, labels: &Labels<'a>) -> Result<Sample<'a>, Error> {
         let walks: usize = checkpoints(self.model.rounds()).iter().sum();
         let is_median = self.model.header().combine == Combine::WeightedMedian;
-        self.sample(
-            labels,
-            if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { usize::MAX },
-        )
+        let most = (PASS_PREDICTIONS / self.model.outputs()).clamp(1000, PASS_ROWS);
+        let affordable = if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { most };
+        self.sample(labels, most.min(affordable))
     }
 
     /// Calls `visit` with each of several counts of rounds, and what those rounds predict.

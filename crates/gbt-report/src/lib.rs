@@ -27,15 +27,33 @@ pub use subject::{Labels, Subject};
 
 use crate::task::Task;
 
-impl Subject<'_> {
-    /// The whole report. `recorded` are the curves from training, if they are still known.
+impl<'a> Subject<'a> {
+    /// The whole report. `recorded` are the curves from training, if they are still known. If the
+    /// current job's memory is too short for all the rows, it is on a sample, and says so.
     ///
     /// # Errors
     ///
     /// Fails if the rows do not fit the model.
     pub fn report(
         &self,
-        labels: &Labels<'_>,
+        labels: &Labels<'a>,
+        title: &str,
+        recorded: &[Recorded],
+    ) -> Result<Report, Error> {
+        let most = self.most_rows();
+        if self.rows() <= most {
+            return self.report_on_all(labels, title, recorded);
+        }
+        let sample = self.sample(labels, most)?;
+        let mut report = sample.subject.report_on_all(&sample.labels(), title, recorded)?;
+        let note = format!("of {} rows, to fit the memory", page::grouped(self.rows()));
+        report.facts.push((Report::SAMPLE.into(), note));
+        Ok(report)
+    }
+
+    fn report_on_all(
+        &self,
+        labels: &Labels<'a>,
         title: &str,
         recorded: &[Recorded],
     ) -> Result<Report, Error> {

@@ -9,7 +9,7 @@ pub struct Report {
     pub title: String,
     /// What the model and the rows are, each fact with its name.
     pub facts: Vec<(String, String)>,
-    /// The model's metrics on all the rows.
+    /// The model's metrics on the rows.
     pub metrics: Vec<(String, f64)>,
     /// Its parts, in order.
     pub sections: Vec<Section>,
@@ -52,6 +52,11 @@ pub enum Cell {
     Bar(String, f64),
     /// Text on a ground whose depth of colour is from 0 to 1.
     Shaded(String, f64),
+}
+
+impl Report {
+    /// The name of the fact that a report has if it is on a sample of the rows.
+    pub const SAMPLE: &str = "A sample";
 }
 
 impl Section {

@@ -7,6 +7,7 @@ use gbt_table::{Features, Kind};
 use crate::chart::extent;
 use crate::importance::{column_axis, ranked_bars};
 use crate::page::{extent_of, highest};
+use crate::subject::spare_bytes;
 use crate::task::{output_names, titled};
 use crate::{Axis, Chart, Error, Mark, Section, Subject};
 
@@ -33,7 +34,8 @@ impl<'a> Contributions<'a> {
     fn new(subject: &Subject<'a>) -> Result<Self, Error> {
         let (model, schema) = (subject.model, &subject.model.header().schema);
         let side = schema.width() + 1;
-        let sample = subject.at_most((MOST_NUMBERS / side / model.outputs()).clamp(1, ROWS))?;
+        let numbers = MOST_NUMBERS.min(spare_bytes() / 16);
+        let sample = subject.at_most((numbers / side / model.outputs()).clamp(1, ROWS))?;
         let values = Explainer::new(model, &sample.options(Output::Margin))?.shap(&sample.table)?;
         Ok(Self { features: schema.bind(&sample.table)?, sample, values, side })
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gbt_kernel::Key;
+use gbt_kernel::paging::Budget;
 use gbt_model::{Model, Output, Predict};
 use gbt_objective::losses::Options;
 use gbt_objective::{Link, Metric, Predictions, Targets};
@@ -11,9 +12,8 @@ use gbt_table::{Column, Table};
 
 use crate::Error;
 
-/// The most rows that each of many passes reads, and the most predictions.
-const PASS_ROWS: usize = 50_000;
-const PASS_PREDICTIONS: usize = 200_000;
+/// About what a report holds at once for each row and output: predictions, and their sorted copies.
+const PREDICTION_BYTES: usize = 128;
 
 /// A model, and the rows to report on.
 #[derive(Clone, Debug)]
@@ -113,6 +113,14 @@ impl<'a> Subject<'a> {
         self.table.rows()
     }
 
+    /// How many rows the current job has the memory to report on.
+    pub(crate) fn most_rows(&self) -> usize {
+        // A sample of sparse rows is a copy.
+        let entries = self.table.sparse().map_or(0, |matrix| matrix.columns(0..self.rows()).len());
+        let row_bytes = PREDICTION_BYTES * self.model.outputs() + 24 * entries / self.rows();
+        (spare_bytes() / row_bytes).max(1)
+    }
+
     pub(crate) fn options(&self, output: Output) -> Predict<'a> {
         Predict::new().output(output).offsets(self.offsets.clone())
     }
@@ -133,11 +141,9 @@ impl<'a> Subject<'a> {
         self.select(&spread(self.rows(), count))
     }
 
-    /// Few enough rows to score many times over: at most about `most`. Queries stay whole if a
-    /// metric needs them.
+    /// At most about `most` rows. Queries stay whole if a metric needs them.
     pub(crate) fn sample(&self, labels: &Labels<'a>, most: usize) -> Result<Sample<'a>, Error> {
         let (targets, outputs) = (&labels.targets, self.model.outputs());
-        let most = most.min((PASS_PREDICTIONS / outputs).clamp(1000, PASS_ROWS));
         let rows = if labels.need_queries(outputs) {
             let queries: Vec<Range<usize>> = targets.queries().collect();
             let chosen = spread(queries.len(), (queries.len() * most).div_ceil(self.rows()));
@@ -153,6 +159,10 @@ impl<'a> Subject<'a> {
             queries: targets.query_ids.map(|all| rows.iter().map(|&row| all[row]).collect()),
         })
     }
+}
+
+pub(crate) fn spare_bytes() -> usize {
+    Budget::current().map_or(usize::MAX, |budget| budget.spare() / 2 + budget.share)
 }
 
 /// At most `count` of the numbers below `all`: one by chance from each of that many equal runs, so

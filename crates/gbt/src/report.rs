@@ -9,7 +9,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use gbt_core::{Dataset, Evaluation, Model, Params};
+use gbt_kernel::Limits;
 pub use gbt_report::*;
 
 /// Why a report could not be made.
@@ -37,12 +41,14 @@ pub struct Reporter<'a> {
     params: &'a Params,
     title: &'a str,
     recorded: &'a [Recorded],
+    stop: Option<Arc<AtomicBool>>,
 }
 
 impl<'a> Reporter<'a> {
-    /// Of `params`, the metrics and the threads are read, as [`evaluate`](crate::evaluate) does.
+    /// Of `params`, the metrics, the threads and the memory limit are read, as
+    /// [`evaluate`](crate::evaluate) does.
     pub fn new(model: &'a Model, params: &'a Params) -> Self {
-        Self { model, params, title: "Model report", recorded: &[] }
+        Self { model, params, title: "Model report", recorded: &[], stop: None }
     }
 
     /// Sets the page's heading.
@@ -55,7 +61,12 @@ impl<'a> Reporter<'a> {
         Self { recorded, ..self }
     }
 
-    /// The report on `data`.
+    /// Fails within moments of `flag` being set.
+    pub fn stop_when(self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(flag), ..self }
+    }
+
+    /// The report on `data` or, if memory is too short for that, on as large a sample as fits.
     ///
     /// # Errors
     ///
@@ -75,7 +86,7 @@ impl<'a> Reporter<'a> {
         files: &crate::Files,
         path: impl AsRef<std::path::Path>,
     ) -> Result<Report, ReportError> {
-        let (data, source) = files.labelled(self.model, path.as_ref(), self.params.threads())?;
+        let (data, source) = files.labelled(self.model, path.as_ref(), self.params)?;
         self.on(&data).map_err(|error| match error {
             ReportError::Evaluate(error) => source.blame(error).into(),
             other => other,
@@ -109,6 +120,8 @@ impl<'a> Reporter<'a> {
                 other => ReportError::Explain(other),
             })
         };
-        gbt_kernel::with_threads(self.params.threads(), study).map_err(gbt_core::Error::from)?
+        let (threads, paging) = (self.params.threads(), Some(self.params.paging()?));
+        gbt_kernel::within(Limits { threads, paging, stop: self.stop.clone() }, study)
+            .map_err(gbt_core::Error::from)?
     }
 }
