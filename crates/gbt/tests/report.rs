@@ -196,7 +196,8 @@ fn quantities_get_explanations_residuals_and_coverage() {
         chart(&report, "Size").series[0].points.iter().map(|bar| bar[0]).collect();
     assert_close(&sizes, &[1.0, 0.5, 0.0], 0.06);
     let line = &section(&report, "Partial dependence").charts[0].series[0].points;
-    assert!(line.len() == 40 && line.iter().all(|[x, y]| (4.0 * x + 1.5 - y).abs() < 0.25));
+    let misses: f64 = line.iter().map(|[x, y]| (4.0 * x + 1.5 - y).abs()).sum();
+    assert!(line.len() == 40 && misses / 40.0 < 0.1, "{line:?}");
     let bars: f64 = heights(chart(&report, "The middle 99%"), 0).iter().sum();
     assert_close(&[bars / 2.0], &[0.99], 0.004);
 

@@ -176,7 +176,8 @@ def _draw(chart: _native.Chart, ax: Axes | None) -> Axes:
     if chart["x"]["scale"] == "times":
         from matplotlib.dates import ConciseDateFormatter
 
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+        concise: Any = ConciseDateFormatter
+        ax.xaxis.set_major_formatter(concise(ax.xaxis.get_major_locator()))
     title, across, up = map(_plain, (chart["title"], chart["x"]["label"], chart["y"]["label"]))
     ax.set(title=title, xlabel=across, ylabel=up)
     return ax

@@ -83,9 +83,11 @@ impl Frame {
 }
 
 pub(super) fn draw(chart: &Chart) -> Markup {
+    // On a phone, this many characters fit across. Names up the side take some of them.
+    let room = if matches!(chart.y.scale, Scale::Names(_)) { 25.0 } else { 36.0 };
     let frame = Frame {
-        x: Ruler::new(&chart.x.scale, chart.extent(0)),
-        y: Ruler::new(&chart.y.scale, chart.extent(1)),
+        x: Ruler::new(&chart.x.scale, chart.extent(0), room),
+        y: Ruler::new(&chart.y.scale, chart.extent(1), f64::INFINITY),
     };
     let colours: Vec<String> = (chart.series.iter())
         .scan(0, |used, series| {

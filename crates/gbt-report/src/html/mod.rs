@@ -48,7 +48,7 @@ fn section(section: &Section) -> Markup {
             @if !section.text.is_empty() { p { (section.text) } }
             @if !section.facts.is_empty() { (facts(&section.facts)) }
             @if !section.charts.is_empty() {
-                .charts.pairs[section.charts.len() % 3 != 0] {
+                .charts.pairs[!section.charts.len().is_multiple_of(3)] {
                     @for chart in &section.charts { (figure::draw(chart)) }
                 }
             }

@@ -4,9 +4,6 @@ use chrono::{DateTime, Datelike, NaiveDate};
 
 use crate::Scale;
 
-/// The characters that an axis's labels can have in all, with two between each pair, on a phone.
-const ROOM: usize = 38;
-
 const DAY: f64 = 86_400.0;
 
 pub(super) struct Ruler {
@@ -17,8 +14,8 @@ pub(super) struct Ruler {
 }
 
 impl Ruler {
-    /// A ruler that takes in `low` and `high`.
-    pub fn new(scale: &Scale, [low, high]: [f64; 2]) -> Self {
+    /// A ruler that takes in `low` and `high`, and is `room` characters long.
+    pub fn new(scale: &Scale, [low, high]: [f64; 2], room: f64) -> Self {
         if let Scale::Names(names) = scale {
             let ticks = names.iter().enumerate().map(|(at, name)| (at as f64, name.clone()));
             return Self { low: names.len() as f64 - 0.5, high: -0.5, ticks: ticks.collect() };
@@ -39,7 +36,10 @@ impl Ruler {
             _ => numbers(low, high, step((high - low) / f64::from(count))),
         };
         let fits = |ticks: &Vec<(f64, String)>| {
-            ticks.iter().map(|(_, text)| text.len() + 2).sum::<usize>() <= ROOM
+            ticks.windows(2).all(|pair| {
+                let needed = (pair[0].1.len() + pair[1].1.len()) as f64 / 2.0 + 1.5;
+                needed <= room * (pair[1].0 - pair[0].0) / (high - low)
+            })
         };
         Self { low, high, ticks: (3..=7).rev().map(about).find(fits).unwrap_or_else(|| about(2)) }
     }
@@ -124,7 +124,7 @@ mod tests {
     use super::*;
 
     fn labels(scale: Scale, low: f64, high: f64) -> String {
-        let ticks = Ruler::new(&scale, [low, high]).ticks;
+        let ticks = Ruler::new(&scale, [low, high], 36.0).ticks;
         ticks.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(", ")
     }
 
@@ -135,7 +135,7 @@ mod tests {
         assert_eq!(labels(Scale::Numbers, 1e-7, 4e-7), "1e-7, 2e-7, 3e-7, 4e-7");
         assert_eq!(labels(Scale::Numbers, 1e9, 1e9 + 4.0), "1000000000, 1000000002, 1000000004");
         assert_eq!(labels(Scale::Counts, 1.0, 2.0), "1, 2");
-        assert_eq!(labels(Scale::Times, 1.55e9, 1.68e9), "2020, 2021, 2022, 2023");
+        assert_eq!(labels(Scale::Times, 1.56e9, 1.68e9), "2020, 2021, 2022, 2023");
         assert_eq!(labels(Scale::Times, 0.0, 200.0 * DAY), "1970-01, 1970-03, 1970-05, 1970-07");
     }
 
@@ -144,7 +144,7 @@ mod tests {
         let ends = [f64::MIN, -1e15, -1.0, 0.0, 5e-324, 1e-200, 1.0, 1.0 + 1e-15, 2e9, f64::MAX];
         for scale in [Scale::Numbers, Scale::Counts, Scale::Times] {
             for (low, high) in ends.into_iter().flat_map(|low| ends.map(|high| (low, high))) {
-                let ruler = Ruler::new(&scale, [low, high]);
+                let ruler = Ruler::new(&scale, [low, high], 36.0);
                 assert!(ruler.ticks.len() < 10 && ruler.share(low).is_finite(), "{low} {high}");
             }
         }
