@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use gbt::model::Coverage;
-use gbt::table::{Classes, Number};
+use gbt::table::{Classes, Kind, Number};
 use gbt::{Link, Output, Params, Predict, Table, Value};
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
@@ -163,6 +163,13 @@ impl Model {
     #[getter]
     fn width(&self) -> usize {
         self.0.header().schema.width()
+    }
+
+    /// Whether it reads a column by the positions of its categories, having no names for them.
+    #[getter]
+    fn reads_codes(&self) -> bool {
+        let schema = &self.0.header().schema;
+        schema.is_imported() && (0..schema.width()).any(|column| *schema.kind(column) == Kind::Code)
     }
 
     #[getter]

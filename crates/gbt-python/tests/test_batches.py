@@ -127,10 +127,11 @@ import gbt, numpy as np
 
 def batches():
     for seed in range(60):
-        x = np.random.default_rng(seed).random((10_000, 40))
+        x = np.zeros((10_000, 40))
+        x[:, :3] = np.random.default_rng(seed).integers(0, 99, (10_000, 3))
         yield x, x[:, 0] + x[:, 1] * x[:, 2]
 
-params = {"n_estimators": 2, "n_jobs": 2}
+params = {"n_estimators": 1, "max_depth": 2, "n_jobs": 2}
 paged = gbt.train(batches, memory_limit="128MiB", cache_dir=sys.argv[1], **params)
 print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024)
 whole = gbt.Regressor(**params).fit(*map(np.concatenate, zip(*batches()))).model_

@@ -30,7 +30,7 @@ def test_the_usual_snippet_needs_only_another_class(sample, kind, capsys):
             colsample_bytree=0.8,
             early_stopping_rounds=10,
             eval_metric=metric,
-            tree_method="hist",
+            tree_method="auto",
             enable_categorical=True,
             missing=np.nan,
             verbosity=0,
@@ -60,6 +60,8 @@ def test_an_xgboost_estimator_hands_over_its_parameters_and_its_file(sample, tmp
     for ours in (trained, gbt.Classifier().load_model(tmp_path / "model.json")):
         assert ours.predict_proba(x) == pytest.approx(theirs.predict_proba(x), abs=1e-5)
         assert list(ours.predict(x)) == list(theirs.predict(x))
+    trained.model_ = gbt.Classifier(n_estimators=5).fit(x, y + 7).model_
+    assert set(trained.predict(x)) == {7, 8, 9}
     with pytest.raises(ValueError, match="is a classifier"):
         gbt.Regressor().load_model(tmp_path / "model.json")
     with pytest.raises(ValueError, match="`num_class` is 4, but there are 3"):

@@ -157,6 +157,16 @@ def test_labels_weights_and_unused_columns_can_come_from_arrow(frame, form):
     assert np.array_equal(model.predict_proba(form(large)), np.tile(expected, (30, 1)))
 
 
+def test_one_row_with_empty_columns_or_very_many_categories(frame):
+    x, y = frame
+    model, row = fit(x, y), x[:1].assign(town=None, size=np.nan)
+    assert model.predict(pl.DataFrame([dict(row.iloc[0]) | {"size": None}])) == model.predict(row)
+    many = x[:9].astype(
+        {"town": pd.CategoricalDtype([*map(str, range(99)), "Hull", "York", "Bath"])}
+    )
+    assert many.town.hasnans and np.array_equal(model.predict(many), model.predict(x[:9]))
+
+
 def test_a_categorical_of_numbers_is_one_in_arrow_too(frame):
     x, y = frame[0].astype({"size": int}).astype({"size": "category"}), frame[1]
     assert pickle.dumps(fit(pa.table(x), y).model_) == pickle.dumps(fit(x, y).model_)
@@ -195,6 +205,7 @@ def test_columns_that_do_not_fit_are_named(frame):
         np.array(["no", "yes"]),
         np.array(["b", "c", "a"], object),
         np.array([False, True]),
+        np.array([b"no", "sí".encode()]),
         np.array([-1, 1], np.int8),
         np.array([3.0, 7.0, 10.0]),
         pd.Series([10, 2], dtype="category"),

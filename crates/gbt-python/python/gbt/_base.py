@@ -15,8 +15,6 @@ Self = TypeVar("Self", bound="Estimator")
 
 
 class Estimator(_sklearn.Conventions):
-    model_: Model
-    """The trained model, which also explains, saves and exports."""
     evals_result_: dict[str, dict[str, list[float]]]
     """Each validation set's metrics after each round."""
 
@@ -95,7 +93,7 @@ class Estimator(_sklearn.Conventions):
 
     def _adopt(self, model: Model, y: Any = None, labels: Sequence[Any] = ()) -> None:
         """Take a model as this one's own. `y` and `labels` are what it was just trained on."""
-        self.model_, self.evals_result_, self._first_round, self._diagnostics = model, {}, 0, None
+        self._model, self.evals_result_, self._first_round, self._diagnostics = model, {}, 0, None
 
     def _settings(self) -> dict[str, Any]:
         return self.get_params(deep=False)
@@ -128,6 +126,15 @@ class Estimator(_sklearn.Conventions):
         """`evals_result_`, under XGBoost's name for it."""
         self._fitted()
         return self.evals_result_
+
+    @property
+    def model_(self) -> Model:
+        """The trained model, which also explains, saves and exports."""
+        return self._fitted()
+
+    @model_.setter
+    def model_(self, model: Model) -> None:
+        self._adopt(model)
 
     @property
     def best_iteration(self) -> int:
@@ -173,7 +180,7 @@ class Estimator(_sklearn.Conventions):
             raise _sklearn.not_fitted(
                 f"this {type(self).__name__} is not fitted yet; call fit first"
             )
-        return self.model_
+        return self._model
 
     def _jobs(self) -> int | None:
         return self._aliases.get("nthread", self.n_jobs)

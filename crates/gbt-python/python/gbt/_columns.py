@@ -81,8 +81,9 @@ def from_numpy(values: Array, name: str) -> Column:
     return from_objects(codes, distinct, name)
 
 
-def from_pandas(values: Any, name: str) -> Column:
-    """The array behind a series, or behind a column of a frame."""
+def from_pandas(values: Any, name: str, by_value: bool = False) -> Column:
+    """The array behind a series, or behind a column of a frame. If its categories will only be
+    matched `by_value`, those that no row has can be left out."""
     if isinstance(values, np.ndarray):
         return from_numpy(values, name)
     dtype = values.dtype
@@ -91,9 +92,12 @@ def from_pandas(values: Any, name: str) -> Column:
     if getattr(dtype, "storage", None) == "pyarrow":
         return _native.ArrowColumn(values.__arrow_array__(), name)
     if is_a(dtype, "pandas", "CategoricalDtype"):
-        levels = dtype.categories.tolist()
+        codes, levels = values.codes, dtype.categories
+        if by_value and len(codes) + 20 < len(levels):
+            codes, levels = np.where(codes < 0, -1, np.arange(len(codes))), levels.take(codes)
+        levels = levels.tolist()
         is_spelt = levels and _is_spelt(type(levels[0]))
-        return values.codes, tuple(Spelt(levels) if is_spelt else map(str, levels))
+        return codes, tuple(Spelt(levels) if is_spelt else map(str, levels))
     if is_a(dtype, "pandas", "PeriodDtype"):
         values = values.to_timestamp()
     # The base of a dtype with a time zone is the same unit in UTC.

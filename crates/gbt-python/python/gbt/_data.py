@@ -14,6 +14,8 @@ Frame: TypeAlias = tuple[list[Column], list[str] | None]
 Sparse: TypeAlias = tuple[int, Array, Array, Column]
 Table: TypeAlias = Array | Frame | Sparse
 
+_ODD_IN_POLARS = ("Null", "Int128", "UInt128")
+
 
 class Dataset(TypedDict):
     table: Table
@@ -69,7 +71,9 @@ def _by_row(query_weights: Any, qid: Any) -> Array:
 def keys(frame: Any) -> list[Any]:
     """The names of a frame's columns. Anything else has none."""
     return list(
-        frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", ())
+        frame.column_names
+        if hasattr(type(frame), "column_names")
+        else getattr(frame, "columns", ())
     )
 
 
@@ -78,12 +82,14 @@ def vectors(values: Any, name: str) -> list[Column]:
     if values is None:
         return []
     if is_a(values, "pandas", "Series"):
-        if values.dtype.name != "category":
-            return [_columns.from_pandas(values.array, name)]
         # A categorical's labels must come back in their own type, not as the names of levels.
-        return [_columns.from_objects(values.array.codes, values.dtype.categories.tolist(), name)]
+        if not values.dtype.name.startswith(("category", "dictionary")):
+            return [_columns.from_pandas(values.array, name)]
+        values = values.array
     if is_a(values, "pandas", "Categorical"):
         return [_columns.from_objects(values.codes, values.categories.tolist(), name)]
+    if is_a(values, "pandas", "DataFrame"):
+        return [vector(column, name) for _, column in values.items()]
     if found := keys(values):
         return [vector(values[key], name) for key in found]
     if _is_sparse(values):
@@ -104,11 +110,11 @@ def names(features: Table) -> list[str] | None:
     return features[1] if isinstance(features, tuple) and len(features) == 2 else None
 
 
-def table(x: Any, wanted: Collection[str] | None = None) -> Table:
+def table(x: Any, wanted: Collection[str] | None = None, by_value: bool = False) -> Table:
     """Of a frame's columns, only those that are `wanted` are read, if that is given. The others
-    stay as blanks, so that an error can offer their names."""
+    stay as blanks, so that an error can offer their names. `by_value` is for `from_pandas`."""
     if hasattr(type(x), "__arrow_c_stream__") or is_a(x, "pandas", "DataFrame"):
-        return frame(x, wanted)
+        return frame(x, wanted, by_value)
     if _is_sparse(x):
         return _sparse(x)
     if hasattr(type(x), "columns"):
@@ -122,12 +128,12 @@ def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     return [_columns.from_numpy(each, f"column {at}") for at, each in enumerate(matrix.T)], None
 
 
-def frame(x: Any, wanted: Collection[str] | None) -> Frame:
+def frame(x: Any, wanted: Collection[str] | None, by_value: bool = False) -> Frame:
     if is_a(x, "pandas", "Series"):
         raise ValueError(
             "X is a series; pass X.to_frame() for a column, or frame.iloc[[i]] for a row"
         )
-    parts = _pandas(x, wanted) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
+    parts = _pandas(x, wanted, by_value) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
     if not parts[0]:
         raise ValueError("X has no columns")
     return parts
@@ -153,14 +159,14 @@ def _blank(rows: int) -> Column:
     return np.broadcast_to(np.nan, rows)
 
 
-def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
+def _pandas(frame: Any, wanted: Collection[str] | None, by_value: bool) -> Frame:
     # The public way makes a series of each column, which costs more than predicting a few rows.
     arrays = frame._iter_column_arrays()
     found = list(map(str, frame.columns.tolist()))
     columns = [
         values
         if type(values) is np.ndarray and values.dtype in READABLE
-        else _columns.from_pandas(values, f"column `{name}`")
+        else _columns.from_pandas(values, f"column `{name}`", by_value)
         if _is_wanted(name, wanted)
         else _blank(len(frame))
         for name, values in zip(found, arrays, strict=True)
@@ -169,6 +175,10 @@ def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
 
 
 def _arrow(source: Any, wanted: Collection[str] | None) -> Frame:
+    if polars := is_a(source, "polars", "DataFrame") and sys.modules["polars"]:
+        # Polars exports these types in ways of its own, which Arrow's reader refuses.
+        odd = {kind for kind in source.dtypes if type(kind).__name__ in _ODD_IN_POLARS}
+        source = source.cast(dict.fromkeys(odd, polars.Float64)) if odd else source
     kept = [
         (column if _is_wanted(name, wanted) else _blank(len(column)), name)
         for column, name in zip(*_native.arrow_columns(source), strict=True)

@@ -20,6 +20,8 @@ def _as_they_came(stored: NDArray[Any], y: Any, labels: Sequence[Any]) -> tuple[
     levels = labels[0][1] if labels and isinstance(labels[0], tuple) else None
     if not isinstance(levels, Spelt):
         dtype = getattr(y, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind == "S":
+            return np.char.encode(stored), None
         is_kept = isinstance(dtype, np.dtype) and dtype.kind in "biufO"
         return stored.astype(dtype if is_kept else stored.dtype), None
     by_text = dict(zip(levels, levels.objects, strict=True))

@@ -59,6 +59,7 @@ class Model:
         self._native = native
         names = native.names
         self._wanted = None if names is None else frozenset(names)
+        self._by_value = not native.reads_codes
 
     def predict(
         self,
@@ -226,7 +227,7 @@ class Model:
         return names.index(column)
 
     def _table(self, X: Any) -> _data.Table:
-        return _data.table(X, self._wanted)
+        return _data.table(X, self._wanted, self._by_value)
 
     def _grid(self, table: _data.Table, column: int, points: int) -> tuple[Column, NDArray[Any]]:
         """A column's own values, for the native code and for the caller."""

@@ -50,6 +50,7 @@ class Model:
     classes: list[Any] | None
     names: list[str] | None
     width: int
+    reads_codes: bool
     loss: str
     has_chances: bool
     outputs: int

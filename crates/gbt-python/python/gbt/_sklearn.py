@@ -84,7 +84,7 @@ class Conventions(Parameters):
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
+        return hasattr(self, "_model")
 
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils

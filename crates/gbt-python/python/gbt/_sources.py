@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -31,7 +31,7 @@ def train(
     ignore: Names = (),
     init_model: Model | Path | None = None,
     verbose: bool | int = False,
-    callbacks: Iterable[Callback] = (),
+    callbacks: Sequence[Callback] = (),
     **params: Unpack[Keywords],
 ) -> Model:
     """Train as the `gbt train` command does, on disk where the data does not fit in memory.
@@ -53,7 +53,7 @@ def train(
     roles = _files.roles(target, weight, offset, group, time, ignore)
     are_several = isinstance(valid, list) or isinstance(valid, tuple) and all(map(_is_path, valid))
     sets: Any = () if valid is None else valid if are_several else [valid]
-    with _training.Job(params, init_model, verbose, list(callbacks)) as job:
+    with _training.Job(params, init_model, verbose, callbacks) as job:
         trained = run(job, source, roles, sets)
     _training.warn(trained["notes"])
     return Model(trained["models"][0])

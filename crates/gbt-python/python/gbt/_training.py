@@ -44,7 +44,7 @@ class Job:
                     f"the metrics {names} share a name; use gbt.Metric(function, name)"
                 )
             del params["eval_metric"]
-        if not all(map(callable, callbacks)):
+        if not all(map(callable, callbacks := list(callbacks or ()))):
             raise TypeError("each of callbacks must be a function f(round, scores)")
         self.settings = [(name, _text(x)) for name, x in params.items() if x is not None]
         self.init_model = None if init_model is None else model_of(init_model)._native

@@ -26,4 +26,5 @@ def without_keywords(params: dict[str, Any]) -> dict[str, Any]:
         value = params.get(name)
         if value is not None and not (isinstance(value, int | str) and value in usual):
             raise ValueError(f"gbt has no `{name}={value!r}`: {instead}")
-    return {name: value for name, value in params.items() if name not in _KEYWORDS}
+    unset = {"tree_method": None} if params.get("tree_method") == "auto" else {}
+    return {name: value for name, value in params.items() if name not in _KEYWORDS} | unset

@@ -97,6 +97,9 @@ pub(super) fn draw(chart: &Chart) -> Markup {
         })
         .collect();
     let widest = frame.y.ticks.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(0);
+    // A label at either end of the x axis hangs over it by half its length.
+    let overhang = frame.x.ticks.iter().map(|(_, text)| text.len() / 2).max().unwrap_or(0);
+    let (gutter, end) = (overhang.max(widest + 1), overhang.saturating_sub(2).max(2));
     let lines = match &chart.y.scale {
         Scale::Names(names) => format!(";--lines:{}", names.len().max(9)),
         _ => String::new(),
@@ -108,7 +111,7 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     html! {
         figure {
             figcaption { (name(&chart.title)) }
-            .chart style=(format!("--gutter:{}ch{lines}", widest + 1)) {
+            .chart style=(format!("--gutter:{gutter}ch;--end:{end}ch{lines}")) {
                 .up { @if chart.y.label != chart.title { (chart.y.label) } }
                 .y {
                     @for (y, text) in &frame.y.ticks {
