@@ -133,7 +133,10 @@ pub(super) fn draw(chart: &Chart) -> Markup {
             }
             ul.legend {
                 @for (series, colour) in chart.series.iter().zip(&colours) {
-                    @if !series.name.is_empty() { li { i.round[series.mark == Mark::Dots].(colour) {} (name(&series.name)) } }
+                    @let shape = if series.mark == Mark::Dots { " round" } else { "" };
+                    @if !series.name.is_empty() {
+                        li { i class=(format!("{colour}{shape}")) {} (name(&series.name)) }
+                    }
                 }
                 @if let Some(shades) = shades {
                     li { "low value" i.ramp {} "high" }
