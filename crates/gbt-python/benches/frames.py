@@ -10,6 +10,7 @@ conversion is timed too.
 import sys
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import lightgbm
@@ -47,9 +48,11 @@ def frames(rows: int) -> tuple[dict[str, Callable[[], Any]], Any]:
     }, y
 
 
-def declared(form: str, x: Any) -> Any:
+def declared(peer: str, form: str, x: Any) -> Any:
     if form == "polars-texts":
-        return x.cast(dict.fromkeys(TEXTS, pl.Enum(LEVELS)))
+        x = x.cast(dict.fromkeys(TEXTS, pl.Enum(LEVELS)))
+        # LightGBM reads no categories from Arrow.
+        return x.to_pandas() if peer == "LightGBM" else x
     if form in ("pandas-texts", "pandas-objects"):
         return x.astype(dict.fromkeys(TEXTS, pd.CategoricalDtype(LEVELS)))
     return x
@@ -80,7 +83,7 @@ def main() -> None:
             "XGBoost": xgboost.XGBRegressor(enable_categorical=True, **SETTINGS),
             "LightGBM": lightgbm.LGBMRegressor(num_leaves=64, verbose=-1, **SETTINGS),
         }.items():
-            print(f"{'':18} {name:9}", measure(peer, lambda x, form=form: declared(form, x), x, y))
+            print(f"{'':18} {name:9}", measure(peer, partial(declared, name, form), x, y))
 
 
 if __name__ == "__main__":
