@@ -3,12 +3,11 @@
 Those about the forms of input are in test_inputs.py.
 """
 
-import os
 import pickle
 import signal
 import subprocess
 import sys
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -58,7 +57,7 @@ def test_a_new_category_goes_where_missing_values_were_learned_to_go():
         1_700_000_000 + np.arange(4),
         1e6 + 0.001 * np.arange(4),
         2**53 - 4 + np.arange(4),
-        np.datetime64("2024-01-01T00:00:00.000") + np.arange(4),
+        np.datetime64("2024-01-01T00:00:00.000") + np.arange(4).astype("timedelta64[ms]"),
     ],
 )
 def test_values_that_float32_would_merge_stay_apart(values):
@@ -275,11 +274,20 @@ def test_many_threads_predict_with_one_model(sample):
         assert_array_equal(values, model.predict(sample[0])[: len(values)])
 
 
-@pytest.mark.parametrize("work", ["fit", "shap"])
-def test_ctrl_c_ends_work_that_would_take_hours(sample, work):
+@pytest.mark.parametrize("work", ["one round", "shap", "dependence", "permutation"])
+def test_ctrl_c_ends_work_that_would_take_many_minutes(sample, work):
     x, y = sample
-    model = gbt.Regressor(n_estimators=3000, max_depth=8) if work == "shap" else None
-    raise NotImplementedError
+    model = gbt.Regressor(n_estimators=1000, max_depth=8).fit(x, y).model_
+    endless = np.broadcast_to(x[:1], (5_000_000, 6))
+    jobs = {
+        "one round": lambda: gbt.Regressor(n_estimators=1, num_parallel_tree=10**6).fit(x, y),
+        "shap": lambda: model.shap(endless),
+        "dependence": lambda: model.partial_dependence(x, [0, 1], grids=[np.arange(1000)] * 2),
+        "permutation": lambda: model.permutation_importance(x, y, n_repeats=10**6),
+    }
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        jobs[work]()
 
 
 @pytest.mark.filterwarnings("ignore:no tree could split")
@@ -307,7 +315,7 @@ def test_an_id_column_is_named_and_not_learned(sample):
 
 
 def test_libsvm_index_i_is_column_i(tmp_path):
-    (tmp_path / "train.svm").write_text("# a note\n" + "0 qid:1 1:1\n5 qid:1 3:1 # another\n" * 30)
+    (tmp_path / "train.svm").write_text("# a note\n" + "0 1:1\n5 3:1 # another\n" * 30)
     model = gbt.train(tmp_path / "train.svm", objective="reg:squarederror")
     assert_allclose(model.predict([[0, 1, 0, 0], [0, 0, 0, 1]]), [0, 5], atol=0.01)
     (tmp_path / "narrow.svm").write_text("0 1:1\n")

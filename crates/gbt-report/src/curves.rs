@@ -1,13 +1,20 @@
 //! Learning curves: those that training recorded, and those of a model's first rounds on any rows.
 
-use gbt_model::{Combine, Header, Output};
+use std::sync::Arc;
 
-use crate::page::extent_of;
+use gbt_model::{Combine, Header, Output};
+use gbt_objective::Metric;
+
+use crate::page::{extent_of, number};
 use crate::subject::{Predicted, Sample};
 use crate::{Axis, Chart, Error, Labels, Mark, Scale, Section, Subject};
 
 /// The most rounds at which a curve is worked out.
 const CHECKPOINTS: usize = 60;
+
+/// The most rows that are scored at each of those, and the most predictions.
+const PASS_ROWS: usize = 50_000;
+const PASS_PREDICTIONS: usize = 200_000;
 
 /// The most pairs of a row and a tree for the curve of a weighted median, which has no running sum.
 const MEDIAN_WORK: usize = 20_000_000;
@@ -90,10 +97,9 @@ impl<'a> Subject<'a> {
     pub(crate) fn sample_for_rounds(&self, labels: &Labels<'a>) -> Result<Sample<'a>, Error> {
         let walks: usize = checkpoints(self.model.rounds()).iter().sum();
         let is_median = self.model.header().combine == Combine::WeightedMedian;
-        self.sample(
-            labels,
-            if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { usize::MAX },
-        )
+        let most = (PASS_PREDICTIONS / self.model.outputs()).clamp(1000, PASS_ROWS);
+        let affordable = if is_median { (MEDIAN_WORK / walks.max(1)).max(200) } else { most };
+        self.sample(labels, most.min(affordable))
     }
 
     /// Calls `visit` with each of several counts of rounds, and what those rounds predict.
@@ -106,6 +112,7 @@ impl<'a> Subject<'a> {
         let offsets = header.read_offsets(&self.offsets, self.rows())?;
         let (mut sums, mut done) = (vec![0.0; self.rows() * model.outputs()], 0);
         for rounds in checkpoints(model.rounds()) {
+            gbt_kernel::pace();
             let margins = if header.combine == Combine::Sum {
                 model.scorer(Some(done..rounds))?.add_scores(&features, &mut sums);
                 let factor = rescaling(header, rounds);
@@ -128,18 +135,24 @@ impl Sample<'_> {
         self.subject.for_each_stage(|rounds, predicted| {
             stages.push((rounds as f64, labels.measure(&predicted)));
         })?;
-        let chart = |(at, name): (usize, &str)| {
+        let chart = |(at, metric): (usize, &Arc<dyn Metric>)| {
             let points = stages.iter().map(|(rounds, scores)| [*rounds, scores[at]]);
-            Chart::new(name, rounds_axis(), name).with(Mark::Line, "model", points)
+            let sign = if metric.higher_is_better() { -1.0 } else { 1.0 };
+            let scored = points.clone().filter(|[_, score]| score.is_finite());
+            let best = scored.min_by(|a, b| (sign * a[1]).total_cmp(&(sign * b[1])));
+            let name =
+                best.map(|[rounds, score]| format!("best: {} near round {rounds}", number(score)));
+            Chart::new(metric.name(), rounds_axis(), metric.name())
+                .with(Mark::Line, "", points)
+                .with(Mark::Dots, &name.unwrap_or_default(), best)
         };
-        Ok(labels.metrics.iter().map(|metric| metric.name()).enumerate().map(chart).collect())
+        Ok(labels.metrics.iter().enumerate().map(chart).collect())
     }
 }
 
 pub(crate) fn section<'a>(
     subject: &Subject<'a>,
     labels: &Labels<'a>,
-    constant: &[f64],
     recorded: &[Recorded],
 ) -> Result<Option<Section>, Error> {
     let model = subject.model;
@@ -147,8 +160,8 @@ pub(crate) fn section<'a>(
         return Ok(None);
     }
     let sample = subject.sample_for_rounds(labels)?;
-    let charts = sample.learning_curves()?.into_iter().zip(constant);
-    let charts = charts.filter(|(chart, _)| !chart.series[0].points.is_empty());
+    let charts = sample.learning_curves()?.into_iter();
+    let charts = charts.filter(|chart| !chart.series[0].points.is_empty());
     let text = format!(
         "Each metric on {}, from the model's first rounds alone. On rows that the model was not \
          trained on, a curve that turns back shows overfitting, and one that still improves at \
@@ -156,7 +169,7 @@ pub(crate) fn section<'a>(
         extent_of(sample.subject.rows(), subject.rows())
     );
     let section = Section::new("Learning curves", text)
-        .with_charts(charts.map(|(chart, &level)| chart.with_level("constant", level)))
+        .with_charts(charts)
         .with_charts(recorded_curves(recorded, model.rounds()));
     Ok(Some(section))
 }

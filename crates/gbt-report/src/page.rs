@@ -9,7 +9,7 @@ pub struct Report {
     pub title: String,
     /// What the model and the rows are, each fact with its name.
     pub facts: Vec<(String, String)>,
-    /// The model's metrics on all the rows.
+    /// The model's metrics on the rows.
     pub metrics: Vec<(String, f64)>,
     /// Its parts, in order.
     pub sections: Vec<Section>,
@@ -22,6 +22,8 @@ pub struct Section {
     pub title: String,
     /// How to read it.
     pub text: String,
+    /// Short texts, each with its name.
+    pub facts: Vec<(String, String)>,
     /// Its charts.
     pub charts: Vec<Chart>,
     /// Its tables, which follow the charts.
@@ -52,6 +54,11 @@ pub enum Cell {
     Shaded(String, f64),
 }
 
+impl Report {
+    /// The name of the fact that a report has if it is on a sample of the rows.
+    pub const SAMPLE: &str = "A sample";
+}
+
 impl Section {
     pub(crate) fn new(title: &str, text: impl Into<String>) -> Self {
         Self { title: title.into(), text: text.into(), ..Self::default() }
@@ -68,7 +75,7 @@ impl Section {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.charts.is_empty() && self.sheets.is_empty()
+        self.text.is_empty() && self.facts.len() + self.charts.len() + self.sheets.len() == 0
     }
 }
 

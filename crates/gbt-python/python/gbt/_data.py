@@ -8,20 +8,23 @@ import numpy as np
 
 from gbt import _columns, _native
 from gbt._columns import READABLE, Array, Column, is_a
+from gbt._files import Roles
 
 Frame: TypeAlias = tuple[list[Column], list[str] | None]
 Sparse: TypeAlias = tuple[int, Array, Array, Column]
 Table: TypeAlias = Array | Frame | Sparse
 
+_ODD_IN_POLARS = ("Null", "Int128", "UInt128")
+
 
 class Dataset(TypedDict):
     table: Table
     labels: list[Column]
-    label_names: list[str]
     weights: "Column | None"
     offsets: list[Column]
     groups: "Column | None"
     time: "Column | None"
+    names: Roles
 
 
 def dataset(
@@ -43,14 +46,15 @@ def dataset(
     if qid is not None and sample_weight is not None and len(sample_weight) != len(qid):
         sample_weight = _by_row(sample_weight, qid)
     name = getattr(y, "name", None)
+    targets = list(map(str, keys(y))) or ([name] if name and isinstance(name, str) else [])
     return Dataset(
         table=features,
         labels=vectors(y, "y"),
-        label_names=list(map(str, _keys(y))) or ([name] if name and isinstance(name, str) else []),
         weights=optional(sample_weight, "sample_weight"),
         offsets=vectors(offset, "offset"),
         groups=optional(groups if qid is None else qid, "groups"),
         time=optional(time, "time"),
+        names=Roles(targets),
     )
 
 
@@ -61,13 +65,15 @@ def _by_row(query_weights: Any, qid: Any) -> Array:
         raise ValueError(
             f"there are {len(qid)} rows in {len(firsts)} queries, but {len(query_weights)} weights"
         )
-    return np.asarray(np.asarray(query_weights)[firsts.argsort().argsort()[queries]])
+    return np.asarray(np.asarray(query_weights)[np.argsort(np.argsort(firsts))[queries]])
 
 
-def _keys(frame: Any) -> list[Any]:
+def keys(frame: Any) -> list[Any]:
     """The names of a frame's columns. Anything else has none."""
     return list(
-        frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", ())
+        frame.column_names
+        if hasattr(type(frame), "column_names")
+        else getattr(frame, "columns", ())
     )
 
 
@@ -76,14 +82,16 @@ def vectors(values: Any, name: str) -> list[Column]:
     if values is None:
         return []
     if is_a(values, "pandas", "Series"):
-        if values.dtype.name != "category":
-            return [_columns.from_pandas(values.array, name)]
         # A categorical's labels must come back in their own type, not as the names of levels.
-        return [_columns.from_objects(values.array.codes, values.dtype.categories.tolist(), name)]
+        if not values.dtype.name.startswith(("category", "dictionary")):
+            return [_columns.from_pandas(values.array, name)]
+        values = values.array
     if is_a(values, "pandas", "Categorical"):
         return [_columns.from_objects(values.codes, values.categories.tolist(), name)]
-    if keys := _keys(values):
-        return [vector(values[key], name) for key in keys]
+    if is_a(values, "pandas", "DataFrame"):
+        return [vector(column, name) for _, column in values.items()]
+    if found := keys(values):
+        return [vector(values[key], name) for key in found]
     if _is_sparse(values):
         raise TypeError(f"{name} is sparse, but must be dense; pass {name}.toarray()")
     array = _columns.array(values)
@@ -102,13 +110,11 @@ def names(features: Table) -> list[str] | None:
     return features[1] if isinstance(features, tuple) and len(features) == 2 else None
 
 
-def table(x: Any, wanted: Collection[str] | None = None) -> Table:
+def table(x: Any, wanted: Collection[str] | None = None, by_value: bool = False) -> Table:
     """Of a frame's columns, only those that are `wanted` are read, if that is given. The others
-    stay as blanks, so that an error can offer their names."""
-    if is_a(x, "pandas", "DataFrame"):
-        return _pandas(x, wanted)
-    if hasattr(x, "__arrow_c_stream__") and not is_a(x, "pandas", "Series"):
-        return _arrow(x, wanted)
+    stay as blanks, so that an error can offer their names. `by_value` is for `from_pandas`."""
+    if hasattr(type(x), "__arrow_c_stream__") or is_a(x, "pandas", "DataFrame"):
+        return frame(x, wanted, by_value)
     if _is_sparse(x):
         return _sparse(x)
     if hasattr(type(x), "columns"):
@@ -120,6 +126,17 @@ def table(x: Any, wanted: Collection[str] | None = None) -> Table:
     if matrix.dtype.kind in "biuf":
         return _columns.readable(matrix)
     return [_columns.from_numpy(each, f"column {at}") for at, each in enumerate(matrix.T)], None
+
+
+def frame(x: Any, wanted: Collection[str] | None, by_value: bool = False) -> Frame:
+    if is_a(x, "pandas", "Series"):
+        raise ValueError(
+            "X is a series; pass X.to_frame() for a column, or frame.iloc[[i]] for a row"
+        )
+    parts = _pandas(x, wanted, by_value) if is_a(x, "pandas", "DataFrame") else _arrow(x, wanted)
+    if not parts[0]:
+        raise ValueError("X has no columns")
+    return parts
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -142,14 +159,14 @@ def _blank(rows: int) -> Column:
     return np.broadcast_to(np.nan, rows)
 
 
-def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
+def _pandas(frame: Any, wanted: Collection[str] | None, by_value: bool) -> Frame:
     # The public way makes a series of each column, which costs more than predicting a few rows.
     arrays = frame._iter_column_arrays()
     found = list(map(str, frame.columns.tolist()))
     columns = [
         values
         if type(values) is np.ndarray and values.dtype in READABLE
-        else _columns.from_pandas(values, f"column `{name}`")
+        else _columns.from_pandas(values, f"column `{name}`", by_value)
         if _is_wanted(name, wanted)
         else _blank(len(frame))
         for name, values in zip(found, arrays, strict=True)
@@ -158,6 +175,10 @@ def _pandas(frame: Any, wanted: Collection[str] | None) -> Frame:
 
 
 def _arrow(source: Any, wanted: Collection[str] | None) -> Frame:
+    if polars := is_a(source, "polars", "DataFrame") and sys.modules["polars"]:
+        # Polars exports these types in ways of its own, which Arrow's reader refuses.
+        odd = {kind for kind in source.dtypes if type(kind).__name__ in _ODD_IN_POLARS}
+        source = source.cast(dict.fromkeys(odd, polars.Float64)) if odd else source
     kept = [
         (column if _is_wanted(name, wanted) else _blank(len(column)), name)
         for column, name in zip(*_native.arrow_columns(source), strict=True)

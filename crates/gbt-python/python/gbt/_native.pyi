@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -49,6 +50,7 @@ class Model:
     classes: list[Any] | None
     names: list[str] | None
     width: int
+    reads_codes: bool
     loss: str
     has_chances: bool
     outputs: int
@@ -92,6 +94,10 @@ def evaluate(
     model: Model, data: Dataset, metrics: list[str], n_jobs: int
 ) -> list[tuple[str, float]]: ...
 def train(job: Job, data: Dataset, task: str, valid: list[Dataset]) -> Trained: ...
+def require_columns(found: list[str], wanted: list[str]) -> None: ...
+def train_batches(
+    job: Job, batches: Iterator[Dataset], valid: list[Iterator[Dataset]]
+) -> Trained: ...
 def train_files(job: Job, file: File, roles: Roles, valid: list[_Path]) -> Trained: ...
 def report(
     model: Model,

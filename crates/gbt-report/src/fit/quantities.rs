@@ -39,9 +39,8 @@ pub(super) fn of_quantiles(
     let names = output_names(model);
     let rows = levels.iter().enumerate().map(|(at, &level)| {
         let is_covered = |row: usize| f64::from(targets.labels[row] <= predicted.value(row, at));
-        let name = if level.is_nan() { format!("output {at}") } else { level.to_string() };
         (
-            name,
+            level.to_string(),
             [level, targets.mean(is_covered)].map(|share| Cell::Bar(percent(share), share)).into(),
         )
     });
@@ -77,7 +76,11 @@ fn residuals(name: &str, targets: &Targets<'_>, pair: impl Fn(usize) -> (f64, f6
             "residual",
             Axis::from("share of rows"),
         )
-        .with(Mark::Area, "", histogram(&errors, 2 * bins_for(targets.rows()))),
+        .with(
+            Mark::Area,
+            "",
+            histogram(&errors, (3 * targets.rows().isqrt() / 2).clamp(5, 40)),
+        ),
     ]
 }
 

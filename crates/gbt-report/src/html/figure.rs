@@ -83,9 +83,11 @@ impl Frame {
 }
 
 pub(super) fn draw(chart: &Chart) -> Markup {
+    // On a phone, this many characters fit across. Names up the side take some of them.
+    let room = if matches!(chart.y.scale, Scale::Names(_)) { 25.0 } else { 36.0 };
     let frame = Frame {
-        x: Ruler::new(&chart.x.scale, chart.extent(0)),
-        y: Ruler::new(&chart.y.scale, chart.extent(1)),
+        x: Ruler::new(&chart.x.scale, chart.extent(0), room),
+        y: Ruler::new(&chart.y.scale, chart.extent(1), f64::INFINITY),
     };
     let colours: Vec<String> = (chart.series.iter())
         .scan(0, |used, series| {
@@ -95,6 +97,9 @@ pub(super) fn draw(chart: &Chart) -> Markup {
         })
         .collect();
     let widest = frame.y.ticks.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(0);
+    // A label at either end of the x axis hangs over it by half its length.
+    let overhang = frame.x.ticks.iter().map(|(_, text)| text.len() / 2).max().unwrap_or(0);
+    let (gutter, end) = (overhang.max(widest + 1), overhang.saturating_sub(2).max(2));
     let lines = match &chart.y.scale {
         Scale::Names(names) => format!(";--lines:{}", names.len().max(9)),
         _ => String::new(),
@@ -106,8 +111,8 @@ pub(super) fn draw(chart: &Chart) -> Markup {
     html! {
         figure {
             figcaption { (name(&chart.title)) }
-            .chart style=(format!("--gutter:{}ch{lines}", widest + 1)) {
-                .up { (chart.y.label) }
+            .chart style=(format!("--gutter:{gutter}ch;--end:{end}ch{lines}")) {
+                .up { @if chart.y.label != chart.title { (chart.y.label) } }
                 .y {
                     @for (y, text) in &frame.y.ticks {
                         span style=(format!("bottom:{:.1}%", 100.0 * frame.y.share(*y))) { (name(text)) }
@@ -128,11 +133,14 @@ pub(super) fn draw(chart: &Chart) -> Markup {
             }
             ul.legend {
                 @for (series, colour) in chart.series.iter().zip(&colours) {
-                    @if !series.name.is_empty() { li { i class=(colour) {} (name(&series.name)) } }
+                    @let shape = if series.mark == Mark::Dots { " round" } else { "" };
+                    @if !series.name.is_empty() {
+                        li { i class=(format!("{colour}{shape}")) {} (name(&series.name)) }
+                    }
                 }
                 @if let Some(shades) = shades {
                     li { "low value" i.ramp {} "high" }
-                    @if shades.iter().any(|shade| shade.is_nan()) { li { i.grey {} "category or missing" } }
+                    @if shades.iter().any(|shade| shade.is_nan()) { li { i.round.grey {} "category or missing" } }
                 }
             }
         }
