@@ -1,7 +1,11 @@
 //! The `gbt` command, run as a user runs it.
 
 mod gpu;
+mod memory;
 mod models;
+mod pitfalls;
+mod process;
+mod sheets;
 mod tasks;
 
 use std::fmt::Write;
@@ -50,6 +54,19 @@ impl Folder {
         serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
     }
 
+    /// One column of a command's JSON.
+    #[track_caller]
+    fn numbers(&self, arguments: &str, column: &str) -> Vec<f64> {
+        serde_json::from_value(self.json(arguments)[column].take()).unwrap()
+    }
+
+    #[track_caller]
+    fn warnings(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
     #[track_caller]
     fn assert_fails(&self, arguments: &str, status: i32, expected: &str) {
         let output = self.command(arguments).output().unwrap();
@@ -57,6 +74,23 @@ impl Folder {
         assert!(message.contains(expected), "`{message}` lacks `{expected}`");
         assert_eq!(output.status.code(), Some(status));
     }
+
+    /// The message of a command that can write no more than a block to any file.
+    #[cfg(unix)]
+    fn with_a_full_disk(&self, arguments: &str) -> String {
+        let (mut shell, script) =
+            (Command::new("sh"), format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments}"));
+        shell.current_dir(self.0.path()).args(["-c", &script, env!("CARGO_BIN_EXE_gbt")]);
+        let output = shell.output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+#[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 #[test]
