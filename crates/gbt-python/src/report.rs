@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use gbt::Params;
 use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
 use pyo3::prelude::*;
 
-use crate::caller::supervise;
+use crate::caller::{Caller, stoppable, supervise};
 use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
 use crate::files::{File, Roles};
@@ -84,16 +83,23 @@ pub fn report(
     metrics: Vec<String>,
     n_jobs: i64,
 ) -> PyResult<(String, Vec<(String, f64)>)> {
-    let (py, params, curves) = (model.py(), scoring(metrics, n_jobs)?, curves.recorded());
-    let reporter = Reporter::new(&model.get().0, &params).title(title).recorded(&curves);
+    let (py, model, curves) = (model.py(), &model.get().0, curves.recorded());
+    let mut params = scoring(metrics);
+    params.set("n_jobs", n_jobs).map_err(raise)?;
+    let reporter = |caller: &Caller| {
+        Reporter::new(model, &params)
+            .title(title)
+            .recorded(&curves)
+            .stop_when(caller.has_failed.clone())
+    };
     let report = if let Some(roles) = roles {
         let file: File = rows.extract()?;
         let files = file.reader(roles)?;
-        supervise(py, |_| reporter.on_files(&files, file.path).map_err(raise))
+        supervise(py, |caller| reporter(caller).on_files(&files, file.path).map_err(raise))
     } else {
         let data: PyDataset<'_> = rows.extract()?;
         let data = data.dataset(params.threads())?;
-        supervise(py, |_| reporter.on(&data).map_err(raise))
+        supervise(py, |caller| reporter(caller).on(&data).map_err(raise))
     }?;
     Ok((report.html(), report.metrics))
 }
@@ -113,9 +119,11 @@ pub fn learning_curves(
     data: PyDataset<'_>,
     metrics: Vec<String>,
 ) -> PyResult<Vec<PyChart>> {
-    let (params, data) = (Params::new().eval_metric(metrics), data.dataset(None)?);
+    let (params, data) = (scoring(metrics), data.dataset(None)?);
     let reporter = Reporter::new(&model.get().0, &params);
-    let charts = supervise(model.py(), |_| reporter.learning_curves(&data).map_err(raise))?;
+    let charts = supervise(model.py(), |caller| {
+        reporter.stop_when(caller.has_failed.clone()).learning_curves(&data).map_err(raise)
+    })?;
     Ok(charts.into_iter().map(PyChart::from).collect())
 }
 
@@ -158,5 +166,5 @@ fn chart(
 ) -> PyResult<PyChart> {
     let (py, options) = (model.py(), options.predict("value")?);
     let subject = Subject::new(&model.get().0, features.table(options.threads)?, options.offsets);
-    Ok(py.detach(|| subject.and_then(make)).map_err(raise)?.into())
+    Ok(stoppable(py, options.threads, || subject.and_then(make))?.into())
 }
