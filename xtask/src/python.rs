@@ -59,11 +59,15 @@ fn note_rebuilds(shell: &Shell) -> Result {
         let tree = cmd!(shell, "cargo tree --prefix=none {format} {selection...}").read()?;
         Ok(tree.lines().map(|line| line.trim_end_matches(" (*)").to_owned()).collect())
     };
-    let tested = crates(&["--workspace"])?;
-    for ours in crates(&["--package=gbt-python", "--edges=no-dev"])?.difference(&tested) {
-        let name = ours.split_inclusive(": ").next().unwrap_or_default();
-        if let Some(theirs) = tested.iter().find(|theirs| theirs.starts_with(name)) {
-            eprintln!("note: {PACKAGE}/Cargo.toml gives {ours}, but the Rust tests have {theirs}");
+    // A crate that macros use too is listed twice, and that copy could hide a difference.
+    for edges in ["normal,no-proc-macro", "normal,build"] {
+        let tested = crates(&["--workspace", &format!("--edges=dev,{edges}")])?;
+        let package = crates(&["--package=gbt-python", &format!("--edges={edges}")])?;
+        for ours in package.difference(&tested) {
+            let name = ours.split_inclusive(": ").next().unwrap_or_default();
+            if let Some(theirs) = tested.iter().find(|theirs| theirs.starts_with(name)) {
+                eprintln!("note: {PACKAGE} has {ours}, but the Rust tests have {theirs}");
+            }
         }
     }
     Ok(())

@@ -1,11 +1,12 @@
-//! The system's packages that tests need: a browser for the report, and a software GPU.
+//! The system's packages that tests need: a browser for the report, Java for Spark, and a software GPU.
 
 use xshell::{Shell, cmd};
 
 use crate::Result;
 use crate::test::in_one_piece;
 
-const PACKAGES: [&str; 4] = ["chromium", "fonts-dejavu-core", "libvulkan1", "mesa-vulkan-drivers"];
+const PACKAGES: [&str; 5] =
+    ["chromium", "default-jre-headless", "fonts-dejavu-core", "libvulkan1", "mesa-vulkan-drivers"];
 
 /// Installs those that are missing, on Debian and its kin. Only in CI must it succeed: a developer's
 /// machine may have a GPU and a browser from elsewhere.
@@ -24,8 +25,8 @@ pub fn install(shell: &Shell) -> Result {
     }
     let as_root: &[_] = if cmd!(shell, "id -u").read()? == "0" { &[] } else { &["sudo", "-n"] };
     let apt = |arguments: &[&str]| {
-        let command = "DEBIAN_FRONTEND=noninteractive";
-        in_one_piece(cmd!(shell, "env {as_root...} env {command} apt-get -qq {arguments...}"))
+        let quiet = "DEBIAN_FRONTEND=noninteractive";
+        in_one_piece(cmd!(shell, "env {as_root...} env {quiet} apt-get -qq {arguments...}"))
     };
     let install = [&["install", "--yes", "--no-install-recommends"], &missing[..]].concat();
     // One unreachable source fails an update, and the packages may well come from another.
