@@ -13,6 +13,9 @@ use crate::tree::Tree;
 
 const TASK_ROWS: usize = 16_384;
 
+/// [`add`] for one width of number.
+type Adder = fn(&[u8], &[f64], &mut [f64]) -> Result<(), Error>;
+
 pub(crate) fn add_values(
     matrix: &Resident,
     runner: &mut Runner,
@@ -28,7 +31,7 @@ pub(crate) fn add_values(
         scores.par_iter_mut().with_min_len(TASK_ROWS).for_each(|score| *score += value);
         return Ok(());
     }
-    let (width, add): (usize, fn(&[u8], &[f64], &mut [f64]) -> _) = match tree.nodes() {
+    let (width, add): (usize, Adder) = match tree.nodes() {
         ..=0x100 => (1, add::<u8>),
         0x101..=0x1_0000 => (2, add::<u16>),
         _ => (4, add::<u32>),
