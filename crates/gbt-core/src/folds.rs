@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use gbt_kernel::order::par_sort;
 use gbt_kernel::{Buffer, Key, paced};
 use rayon::prelude::*;
 
@@ -88,7 +89,7 @@ impl<'a> Splitter<'a> {
     fn deal(&self, groups: &[usize], shares: &[f64]) -> Result<Buffer<u16>, Error> {
         let mut rows =
             Buffer::from_fn(self.count, |row| groups[row] << 16 | usize::from(self.strata[row]));
-        rows.par_sort_unstable();
+        par_sort(&mut rows, &Ord::cmp);
         // Each group's classes, with the number of its rows in each.
         let cells: Vec<_> =
             paced(rows.chunk_by(usize::eq)).map(|same| (same[0], same.len())).collect();
@@ -196,7 +197,7 @@ fn group_count(groups: &[usize]) -> usize {
 /// Each row's part, from the earliest. Rows of one time are in one part.
 fn by_time(time: &[f64], shares: &[f64]) -> Result<Buffer<u16>, Error> {
     let mut sorted = Buffer::from(time);
-    sorted.par_sort_unstable_by(f64::total_cmp);
+    par_sort(&mut sorted, &f64::total_cmp);
     let starts = paced(1..sorted.len()).filter(|&at| sorted[at] > sorted[at - 1]);
     let starts = Buffer::collect(sorted.len(), starts);
     if starts.len() + 1 < shares.len() {

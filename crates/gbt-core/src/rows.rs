@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, Team, pace, paced};
+use gbt_kernel::{Buffer, Team, jump, paced};
 use gbt_objective::{Loss, Targets};
 use gbt_table::{Classes, Column, ColumnType};
-use rayon::prelude::*;
 
 use crate::{Dataset, Error, Part, spool};
 
@@ -91,7 +90,7 @@ impl<'a> Rows<'a> {
             return Ok(self);
         };
         let mut pairs = Buffer::from_fn(self.count(), |row| [groups[row], row]);
-        pairs.par_sort_unstable();
+        gbt_kernel::order::par_sort(&mut pairs, &Ord::cmp);
         let order = Buffer::from_fn(self.count(), |at| pairs[at][1]);
         drop(pairs);
         self.select(&order)
@@ -260,7 +259,7 @@ fn gather<T: bytemuck::Pod + Send + Sync>(all: &[T], width: usize, rows: &[usize
         let mut order: Vec<(usize, usize)> = rows.iter().copied().zip(0..).collect();
         order.sort_unstable();
         for near in order.chunk_by(|a, b| a.0 >> 16 == b.0 >> 16) {
-            pace();
+            jump();
             for &(row, at) in near {
                 picked[at * width..][..width].copy_from_slice(&all[row * width..][..width]);
             }

@@ -69,6 +69,12 @@ pub(crate) enum Store {
     Listed,
 }
 
+/// How far apart a block's columns start. Each is on a word of bits, and a cache line further on than
+/// it need be, or a row's cells would all compete for one cache set.
+pub(crate) const fn stride(rows: usize) -> usize {
+    rows.next_multiple_of(64) + 64
+}
+
 /// Every feature's bins in one block of rows.
 #[derive(Default)]
 pub(crate) struct ColumnBlock {
@@ -84,10 +90,9 @@ pub(crate) struct ColumnBlock {
 impl ColumnBlock {
     /// An empty block. The features must then be pushed in order.
     pub fn new(rows: usize, features: &[Feature]) -> Self {
-        let stride = rows.next_multiple_of(64);
         let cells = |store| match features.iter().filter(|f| f.store == store).count() {
             0 => 0,
-            columns => (columns - 1) * stride + MAX_BLOCK_ROWS,
+            columns => (columns - 1) * stride(rows) + MAX_BLOCK_ROWS,
         };
         Self {
             rows,
@@ -100,10 +105,9 @@ impl ColumnBlock {
         }
     }
 
-    /// Every column starts on a word of bits.
     #[inline]
     fn start(&self, feature: &Feature) -> usize {
-        feature.place * self.rows.next_multiple_of(64)
+        feature.place * stride(self.rows)
     }
 
     /// Stores a feature, given each row's bin.

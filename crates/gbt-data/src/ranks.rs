@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use gbt_kernel::{pace, paced, single};
+use gbt_kernel::{jump, order, paced, single};
+
+const FENCE: usize = 1 << 15;
 
 pub(crate) trait Ranks {
     fn len(&self) -> usize;
@@ -31,6 +33,8 @@ pub(crate) trait Ranks {
 /// Values that are all at hand. A sparse column's zeros are counted, not stored.
 pub(crate) struct Ranked<'a> {
     keys: &'a [i64],
+    /// Every [`FENCE`]th key, so that a search of a paged column touches it in one place.
+    fences: Vec<i64>,
     zeros: Range<usize>,
 }
 
@@ -63,9 +67,15 @@ impl<'a> Ranked<'a> {
             present += usize::from(!value.is_nan());
         }
         let keys = &mut keys[..present];
-        keys.sort_unstable();
-        let negatives = count_below(keys, 0);
-        Self { keys, zeros: negatives..negatives + zeros }
+        order::sort(keys, &i64::cmp);
+        let fence = |run: &[i64]| {
+            jump();
+            run[0]
+        };
+        let stored =
+            Self { keys, fences: keys.chunks(FENCE).skip(1).map(fence).collect(), zeros: 0..0 };
+        let negatives = stored.below(0);
+        Self { zeros: negatives..negatives + zeros, ..stored }
     }
 }
 
@@ -83,15 +93,11 @@ impl Ranks for Ranked<'_> {
     }
 
     fn below(&self, key: i64) -> usize {
-        count_below(self.keys, key) + usize::from(key > 0) * self.zeros.len()
+        if !self.fences.is_empty() {
+            jump();
+        }
+        let start = FENCE * self.fences.partition_point(|&fence| fence < key);
+        let run = &self.keys[start..self.keys.len().min(start + FENCE)];
+        start + run.partition_point(|&other| other < key) + usize::from(key > 0) * self.zeros.len()
     }
-}
-
-fn count_below(keys: &[i64], key: i64) -> usize {
-    // In a long column that is paged, each probe may map a huge page.
-    let is_long = keys.len() > 1 << 20;
-    keys.partition_point(|&other| {
-        is_long.then(pace);
-        other < key
-    })
 }

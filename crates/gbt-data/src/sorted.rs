@@ -206,7 +206,7 @@ impl SortedBlocks {
                     // The stable sort only merges the sorted runs, but in memory of its own.
                     entries.sort_by_key(|&[key, _]| key);
                 } else {
-                    entries.sort_unstable();
+                    gbt_kernel::order::sort(entries, &Ord::cmp);
                 }
                 let entry = |&[key, row]: &[i64; 2]| (from_sort_key(key), row as usize);
                 visit(position, &mut paced(&*entries).map(entry))

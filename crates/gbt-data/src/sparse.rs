@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gbt_kernel::paging::{Budget, Lease};
-use gbt_kernel::{Buffer, pace};
+use gbt_kernel::{Buffer, jump, pace};
 use gbt_table::SparseFeatures;
 use rayon::prelude::*;
 
@@ -177,10 +177,9 @@ pub(crate) fn spread<T>(columns: &mut [&mut [T]], write: impl Fn(usize, &mut [T]
         let written = write(position, column);
         skipped += column.len();
         *column = &mut std::mem::take(column)[written..];
-        // Even a short write maps a whole huge page.
         if skipped > 1 << 15 {
             skipped = 0;
-            pace();
+            jump();
         }
     }
 }

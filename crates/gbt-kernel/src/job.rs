@@ -107,6 +107,13 @@ pub fn pace() {
     });
 }
 
+/// [`pace`], for a loop that goes on at a distant place, where one touch may map a huge page.
+#[inline]
+pub fn jump() {
+    JOB.with(|job| job.get().and_then(|job| job.budget.as_ref()).map(|budget| budget.hasten()));
+    pace();
+}
+
 /// `items`, with a call of [`pace`] now and then.
 pub fn paced<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
     items.into_iter().enumerate().map(|(at, item)| {

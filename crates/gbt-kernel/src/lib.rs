@@ -4,6 +4,7 @@
 mod buffer;
 mod job;
 pub mod math;
+pub mod order;
 pub mod paging;
 mod pair;
 mod random;
@@ -15,7 +16,7 @@ mod threads;
 
 pub use buffer::{Buffer, BufferWriter};
 pub use gbt_collective::{self as collective, Op};
-pub use job::{Limits, abandon, catch, pace, paced, thread_count, within};
+pub use job::{Limits, abandon, catch, jump, pace, paced, thread_count, within};
 pub use pair::GradPair;
 pub use random::Key;
 pub use sum::ExactSum;

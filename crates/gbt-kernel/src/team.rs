@@ -109,7 +109,7 @@ impl Team {
 
     /// Of all the workers' `items`, each a value and its weight, the lowest value with at least
     /// `wanted` of the weight at or below it, or else the highest. It reorders them.
-    pub fn select<T>(
+    pub fn select<T: Copy>(
         &self,
         mut items: &mut [T],
         read: impl Fn(&T) -> (f64, f64),
@@ -121,7 +121,7 @@ impl Team {
             let order = |a: &T, b: &T| read(a).0.total_cmp(&read(b).0);
             let half = (items.len().checked_sub(1)).map(|last| last / 2);
             let median =
-                half.map_or(0.0, |half| read(items.select_nth_unstable_by(half, order).1).0);
+                half.map_or(0.0, |half| read(&crate::order::select(items, half, &order)).0);
             let offers = self.gather(&[items.len() as f64, median]);
             let Some(&[(1.0..), pivot]) =
                 offers.iter().max_by(|a, b| a[0].total_cmp(&b[0])).map(|it| &it[..])

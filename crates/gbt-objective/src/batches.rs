@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use gbt_kernel::{Buffer, pace, paced, simd};
+use gbt_kernel::paging::{Budget, any_mapped};
+use gbt_kernel::{Buffer, jump, pace, paced, simd};
 use rayon::prelude::*;
 
 use crate::{GradPair, Loss, Reach, Targets};
@@ -33,6 +34,16 @@ impl<'a> Scores<'a> {
         Self { sums: None, offsets, start }
     }
 
+    /// One output's scores, of `count` rows.
+    fn of_output(&self, count: usize, output: usize) -> Self {
+        let plane = |all: &'a [f64]| &all[output * count..][..count];
+        Self {
+            sums: self.sums.map(plane),
+            offsets: self.offsets.map(plane),
+            start: &self.start[output..=output],
+        }
+    }
+
     /// Writes the scores of `rows`, which are among `count`.
     fn read(&self, count: usize, rows: &Range<usize>, out: &mut [f64]) {
         let planes = out.chunks_mut(rows.len()).enumerate();
@@ -58,14 +69,9 @@ impl<'a> Scores<'a> {
     }
 }
 
-/// Runs of rows that each hold all the rows that `reach` ties together.
-fn batches(
-    reach: Reach,
-    targets: Targets<'_>,
-    outputs: usize,
-) -> impl Iterator<Item = Range<usize>> {
+/// Runs of about `size` rows that each hold all the rows that `reach` ties together.
+fn batches(reach: Reach, targets: Targets<'_>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let count = targets.rows();
-    let size = (BATCH_SCORES / outputs).max(32).next_multiple_of(32);
     let end_of = move |start: usize| {
         let end = count.min(start + size);
         match (reach, targets.query_ids) {
@@ -93,7 +99,37 @@ pub fn derive<L: Loss + ?Sized>(
         // A worker without rows still takes part in the others' sums.
         return loss.gradients(targets, &[], out);
     }
-    let mut rest = batches(loss.reach(), *targets, outputs);
+    let size = (BATCH_SCORES / outputs).max(32).next_multiple_of(32);
+    let tile = (Budget::current_share() / (16 * outputs)).max(1).next_multiple_of(size);
+    if outputs <= 2 || count <= tile || loss.reach() == Reach::All || !any_mapped() {
+        return derive_in_batches(loss, targets, scores, size, out);
+    }
+    // A batch touches every output's plane. If those are paged, it works on a copy of a tile of rows.
+    let (mut sums, mut pairs, start) = (Vec::new(), Vec::new(), vec![0.0; outputs]);
+    for rows in batches(loss.reach(), *targets, tile) {
+        sums.resize(rows.len() * outputs, 0.0);
+        pairs.resize(sums.len(), GradPair::default());
+        for (output, sums) in sums.chunks_mut(rows.len()).enumerate() {
+            jump();
+            scores.of_output(count, output).read(count, &rows, sums);
+        }
+        let copy = Scores { sums: Some(&sums), offsets: None, start: &start };
+        derive_in_batches(loss, &targets.slice(rows.clone()), &copy, size, &mut pairs);
+        for (plane, pairs) in out.chunks_mut(count).zip(pairs.chunks(rows.len())) {
+            jump();
+            plane[rows.clone()].copy_from_slice(pairs);
+        }
+    }
+}
+
+fn derive_in_batches<L: Loss + ?Sized>(
+    loss: &L,
+    targets: &Targets<'_>,
+    scores: &Scores<'_>,
+    size: usize,
+    out: &mut [GradPair],
+) {
+    let (outputs, mut rest) = (scores.start.len(), batches(loss.reach(), *targets, size));
     let mut planes: Vec<_> = planes_mut(out, outputs).collect();
     loop {
         let batches: Vec<_> = paced(rest.by_ref().take(WAVE_BATCHES)).collect();

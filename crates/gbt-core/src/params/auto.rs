@@ -1,6 +1,6 @@
 //! The values of the `auto` preset that follow from the data or from other parameters.
 
-use gbt_kernel::Team;
+use gbt_kernel::{Team, order};
 use gbt_objective::{Link, Targets};
 
 use super::{GrowPolicy, Params};
@@ -60,7 +60,7 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     if team.is_shared() {
         return team.select(values, |&value| (value, 1.0), (rank + 1) as f64);
     }
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+    order::select(values, rank, &f64::total_cmp)
 }
 
 /// The learning rate times the number of rounds. A median's steps are short, since the rows that are

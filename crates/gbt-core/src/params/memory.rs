@@ -18,6 +18,10 @@ impl Params {
     /// Fails if `memory_limit` is not a size or is too small to work in, or if no file can be made
     /// in a `cache_dir`.
     pub fn paging(&self) -> Result<Paging, Error> {
+        self.divide_memory(false)
+    }
+
+    fn divide_memory(&self, has_input: bool) -> Result<Paging, Error> {
         let given = self.memory_bytes()?;
         let mut paging =
             Paging::new(given.unwrap_or_else(free_bytes), thread_count(self.threads()));
@@ -26,7 +30,7 @@ impl Params {
             paging.folders = folders.iter().map(Into::into).collect();
             (0..folders.len()).try_for_each(|turn| paging.file(turn).map(drop))?;
         }
-        paging.check()?;
+        paging.check(has_input)?;
         Ok(paging)
     }
 
@@ -49,7 +53,7 @@ impl Params {
         let cells = |data: &Dataset<'_>| gbt_data::entries(&data.table) + 16 * data.table.rows();
         let is_small = sets.into_iter().map(cells).sum::<usize>() < FEW_CELLS;
         let is_free = is_small && self.memory_limit.is_none() && self.cache_dir.is_none();
-        let paging = if is_free { None } else { Some(self.paging()?) };
+        let paging = if is_free { None } else { Some(self.divide_memory(true)?) };
         Ok(Limits { threads: self.threads(), paging, ..Limits::default() })
     }
 }

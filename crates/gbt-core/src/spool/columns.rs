@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gbt_kernel::paging::Paging;
-use gbt_kernel::{Buffer, BufferWriter, pace};
+use gbt_kernel::{Buffer, BufferWriter, jump, pace};
 use gbt_table::{Column, ColumnType, Values};
 
 use crate::Error;
@@ -217,18 +217,22 @@ impl Values for Spooled {
     }
 
     fn get(&self, row: usize) -> f64 {
-        if row.is_multiple_of(1024) {
-            pace();
+        let (chunk, mut value) = (self.chunk(row), [0.0]);
+        if row == chunk.first_row {
+            jump();
         }
-        let mut value = [0.0];
-        self.read_in(self.chunk(row), row, &mut value);
+        self.read_in(chunk, row, &mut value);
         value[0]
     }
 
     fn read(&self, mut start: usize, mut out: &mut [f64]) {
         while !out.is_empty() {
-            pace();
             let chunk = self.chunk(start);
+            if start == chunk.first_row {
+                jump()
+            } else {
+                pace()
+            }
             let (now, later) =
                 out.split_at_mut(out.len().min(chunk.first_row + chunk.rows - start));
             self.read_in(chunk, start, now);
@@ -241,7 +245,7 @@ impl Values for Spooled {
         for (value, &row) in out.iter_mut().zip(rows) {
             last = last.filter(|it| (it.first_row..it.first_row + it.rows).contains(&row));
             let chunk = last.get_or_insert_with(|| {
-                pace();
+                jump();
                 self.chunk(row)
             });
             self.read_in(chunk, row, std::slice::from_mut(value));

@@ -10,7 +10,7 @@ use gbt_kernel::paging::Paging;
 
 use super::Page;
 
-const SECTION_BYTES: usize = 1 << 16;
+const SECTION_BYTES: usize = crate::columns::stride(crate::MAX_BLOCK_ROWS);
 /// Sections start on a cache line, where copies are fastest.
 const ALIGNMENT: usize = 64;
 

@@ -112,6 +112,13 @@ impl Budget {
         Ok(())
     }
 
+    /// Brings the next patrol as much nearer as mapping a huge page would take at the usual pace.
+    pub(crate) fn hasten(&self) {
+        let time = (2 * MIB).div_ceil(FASTEST_GROWTH * self.threads) as u64;
+        let _always_some =
+            self.due.fetch_update(Relaxed, Relaxed, |due| Some(due.saturating_sub(time)));
+    }
+
     pub(crate) fn until_patrol(&self) -> Duration {
         Duration::from_micros(self.due.load(Relaxed)).saturating_sub(self.began.elapsed())
     }

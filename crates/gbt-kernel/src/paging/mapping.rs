@@ -15,6 +15,11 @@ pub fn resident_bytes() -> usize {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
 }
 
+/// Whether any array is in a cache file.
+pub fn any_mapped() -> bool {
+    MAPPINGS.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|map| map.strong_count() > 0)
+}
+
 /// The one view of a file's bytes.
 pub(crate) struct Mapping(Arc<MmapRaw>);
 

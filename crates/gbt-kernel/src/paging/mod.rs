@@ -12,7 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::budget::{Budget, Lease};
-pub use self::mapping::resident_bytes;
+pub use self::mapping::{any_mapped, resident_bytes};
 use crate::Error;
 
 const MIB: usize = 1 << 20;
@@ -76,13 +76,15 @@ impl Paging {
         }
     }
 
-    /// Checks that there is room to page at all.
+    /// Checks that there is room to page at all. Reading the input takes some for good, so less is
+    /// asked once it `has_input`.
     ///
     /// # Errors
     ///
     /// Fails if there is not, and names the least limit that has.
-    pub fn check(&self) -> Result<(), Error> {
-        self.require("paging", |paging| paging.limit >= paging.held + LEAST_ROOM)
+    pub fn check(&self, has_input: bool) -> Result<(), Error> {
+        let least = if has_input { LEAST_ROOM / 2 } else { LEAST_ROOM };
+        self.require("paging", |paging| paging.limit >= paging.held + least)
     }
 
     /// Checks that the limit `suits` the work that `what` names.

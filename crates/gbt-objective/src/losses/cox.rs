@@ -35,7 +35,7 @@ impl Timeline {
     fn new(labels: &[f64]) -> Self {
         let mut times =
             Buffer::collect(labels.len(), labels.iter().copied().filter(|&label| label > 0.0));
-        times.par_sort_unstable_by(f64::total_cmp);
+        gbt_kernel::order::par_sort(&mut times, &f64::total_cmp);
         // The distinct times are looked up at random, so they are never paged.
         let times: Vec<f64> = paced(times.chunk_by(f64::eq)).map(|tied| tied[0]).collect();
         let span = |row: usize| times.partition_point(|&time| time <= labels[row].abs());

@@ -1,5 +1,4 @@
-use gbt_kernel::{Buffer, paced};
-use rayon::prelude::*;
+use gbt_kernel::{Buffer, order, paced};
 
 use super::classification::class_labels;
 use crate::losses::require;
@@ -112,7 +111,7 @@ fn ranked(targets: &Targets<'_>, predictions: &Predictions<'_>, output: usize) -
     };
     let mut rows = Buffer::from_fn(targets.rows(), row);
     // The weights are in the key so that the sums have one order.
-    rows.par_sort_unstable_by(|a, b| {
+    order::par_sort(&mut rows, &|a: &[f64; 3], b| {
         b[0].total_cmp(&a[0]).then_with(|| a[1].total_cmp(&b[1]).then(a[2].total_cmp(&b[2])))
     });
     rows
