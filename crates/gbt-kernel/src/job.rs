@@ -142,7 +142,8 @@ mod tests {
     fn a_stop_ends_the_job_from_any_worker_but_a_panic_stays_one() {
         let stop = Arc::new(AtomicBool::new(false));
         let limits = Limits { threads: Some(2), stop: Some(stop.clone()), ..Limits::default() };
-        assert!(catch_unwind(|| within(limits.clone(), || resume_unwind(Box::new(1)))).is_err());
+        let panics = || within(limits.clone(), || resume_unwind(Box::new(1)));
+        assert!(catch_unwind(AssertUnwindSafe(panics)).is_err());
         let long = || {
             (0..10_000).into_par_iter().for_each(|at| {
                 stop.fetch_or(at == 1000, Relaxed);
