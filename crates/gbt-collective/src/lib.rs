@@ -15,8 +15,12 @@
 //! ```
 
 mod in_process;
+#[cfg(feature = "tcp")]
+mod tcp;
 
 pub use in_process::InProcess;
+#[cfg(feature = "tcp")]
+pub use tcp::{Listener, Tcp};
 
 /// How the workers' words at one position become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +72,7 @@ pub trait Collective: Send + Sync + std::fmt::Debug {
 }
 
 /// Why workers could not go on together.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Another worker has a fault of its own to report.
@@ -84,4 +88,8 @@ pub enum Error {
         "the workers are out of step: they must have the same parameters, columns and version of gbt"
     )]
     OutOfStep,
+
+    /// A worker had more bytes to gather than the network takes.
+    #[error("a worker has {0} bytes for the others, which is past the limit of 2 GiB")]
+    TooLarge(u64),
 }
