@@ -14,6 +14,7 @@ mod model;
 mod objects;
 mod report;
 mod train;
+mod workers;
 
 use pyo3::prelude::*;
 
@@ -36,6 +37,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::train::{check_names, evaluate, train, train_batches, train_files};
+    #[pymodule_export]
+    use crate::workers::{PeerError, Worker};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -109,6 +109,14 @@ pub fn check_names(names: Vec<String>) -> PyResult<()> {
     names.iter().try_for_each(|name| Spec::find(name).map(drop)).map_err(raise)
 }
 
+pub fn task_of(estimator_type: &str) -> Task {
+    match estimator_type {
+        "classifier" => Task::Classification,
+        "ranker" => Task::Ranking,
+        _ => Task::Regression,
+    }
+}
+
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
@@ -118,11 +126,7 @@ pub fn train(
     valid: Vec<PyDataset<'_>>,
 ) -> PyResult<Trained> {
     let params = job.params()?;
-    let data = data.dataset(params.threads())?.with_task(match task {
-        "classifier" => Task::Classification,
-        "ranker" => Task::Ranking,
-        _ => Task::Regression,
-    });
+    let data = data.dataset(params.threads())?.with_task(task_of(task));
     let valid =
         valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
     job.run(py, &params, data, valid)
@@ -187,7 +191,7 @@ pub fn train_files(
 }
 
 impl Job {
-    fn params(&self) -> PyResult<Params> {
+    pub fn params(&self) -> PyResult<Params> {
         let mut params = Params::new();
         let settings = self.settings.iter().map(|(name, setting)| (name.as_str(), setting.value()));
         params.set_all(settings).map_err(raise)?;
@@ -215,7 +219,7 @@ impl Job {
     }
 
     /// A trainer that ends when Python raises an exception.
-    fn trainer<'a>(&'a self, params: &Params, caller: &'a Caller) -> Trainer<'a> {
+    pub fn trainer<'a>(&'a self, params: &Params, caller: &'a Caller) -> Trainer<'a> {
         let initial = self.init_model.iter().map(|model| &model.get().0);
         let mut trainer = initial
             .fold(Trainer::new(params), Trainer::init_model)

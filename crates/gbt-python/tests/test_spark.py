@@ -1,0 +1,235 @@
+"""The Spark estimators on three executors in processes of their own, on loopback only."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gbt
+
+pytest.importorskip("pyspark")
+if not shutil.which("java"):
+    pytest.skip("Spark needs Java", allow_module_level=True)
+
+from pyspark import TaskContext
+from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml.evaluation import BinaryClassificationEvaluator
+from pyspark.ml.feature import VectorAssembler
+from pyspark.ml.linalg import Vectors
+from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
+from pyspark.sql import SparkSession
+
+import gbt.spark
+
+FEATURES = ["x", "a.b", "count", "town", "day"]
+ROWS = 1500
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        # Spark's launcher would look for a source tree to learn this from.
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        # These short-lived JVMs start sooner without the optimising compiler.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        settings = {
+            "spark.ui.enabled": False,
+            "spark.ui.showConsoleProgress": False,
+            "spark.locality.wait": 0,
+            "spark.sql.shuffle.partitions": 3,
+            "spark.sql.session.timeZone": "UTC",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": 200,
+            "spark.sql.execution.arrow.pyspark.enabled": True,
+        }
+        session = SparkSession.builder.master("local-cluster[3,1,1500]").config(map=settings)
+        with session.getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture(scope="module")
+def rows():
+    """The last rows have a town and a class of their own."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": range(ROWS), "x": rng.normal(size=ROWS)})
+    frame["a.b"] = np.where(rng.random(ROWS) < 0.2, np.nan, rng.normal(size=ROWS))
+    frame["count"] = rng.poisson(0.7, ROWS)
+    frame["town"] = np.where(frame.id < 1450, rng.choice(list("abcdef"), ROWS), "remote")
+    frame["day"] = pd.to_datetime(rng.integers(19000, 20000, ROWS), unit="D", utc=True)
+    frame["y"] = frame.x + frame["count"] * (frame.town > "c") + rng.normal(0, 0.3, ROWS)
+    frame["kind"] = np.where(frame.id < 1470, np.where(frame.y > 0, "high", "low"), "rare")
+    frame["label"] = (frame.y > 0).astype(int)
+    frame["weight"], frame["offset"] = rng.random(ROWS) + 0.5, rng.normal(0, 0.1, ROWS)
+    frame["held"], frame["query"] = frame.id % 5 == 0, frame.id % 41
+    return frame
+
+
+@pytest.fixture(scope="module")
+def frame(spark, rows):
+    """Three partitions, in the order of the rows."""
+    return (
+        spark.createDataFrame(rows).repartitionByRange(3, "id").sortWithinPartitions("id").cache()
+    )
+
+
+def added(model, frame, name="prediction"):
+    found = sorted(model.transform(frame).select("id", name).collect())
+    return np.array([row[1].toArray() if hasattr(row[1], "toArray") else row[1] for row in found])
+
+
+def assert_same(fitted, local, x, **more):
+    np.testing.assert_array_equal(fitted.model_.predict(x, **more), local.model_.predict(x, **more))
+
+
+def test_one_worker_and_three_give_the_model_of_one_machine(frame, rows):
+    local = gbt.Classifier(n_estimators=8).fit(rows[FEATURES], rows.kind)
+    for workers in (1, None):
+        fitted = gbt.spark.Classifier(FEATURES, "kind", workers, n_estimators=8).fit(frame)
+        assert_same(fitted, local, rows)
+    assert len(fitted.bytes_sent_) == 3 and min(fitted.bytes_sent_) > 0
+    assert (added(fitted, frame, "probability") == local.predict_proba(rows)).all()
+    assert (added(fitted, frame) == local.predict(rows)).all()
+
+
+def test_empty_and_skewed_partitions_with_weights_offsets_and_early_stopping(spark, rows):
+    params = {"n_estimators": 200, "eta": 0.6, "early_stopping_rounds": 3}
+    kept, held = rows[~rows.held], rows[rows.held]
+    local = gbt.Regressor(**params).fit(
+        kept[FEATURES],
+        kept.y,
+        sample_weight=kept.weight,
+        offset=kept.offset,
+        eval_set=[(held, held.y)],
+        sample_weight_eval_set=[held.weight],
+        eval_offset=[held.offset],
+    )
+    whole = spark.createDataFrame(rows)
+    shuffled = list(np.random.default_rng(1).permutation(np.array(whole.collect(), dtype=object)))
+    parts = [[], shuffled[:2], shuffled[2:]]
+    rdd = spark.sparkContext.parallelize(parts, 3).flatMap(lambda part: map(tuple, part))
+    roles = {"weight_col": "weight", "offset_col": "offset", "validation_col": "held"}
+    estimator = gbt.spark.Regressor(FEATURES, "y", 3, **roles, **params)
+    fitted = estimator.fit(spark.createDataFrame(rdd, whole.schema))
+    assert fitted.model_.n_rounds == local.model_.n_rounds < 200
+    assert (added(fitted, whole) == local.predict(rows, offset=rows.offset)).all()
+    ours, theirs = (it.evals_result_["validation_0"]["rmse"] for it in (fitted, local))
+    np.testing.assert_allclose(ours, theirs, rtol=1e-9)
+
+
+def test_a_query_stays_whole_and_in_order(frame, rows):
+    local = gbt.Ranker(n_estimators=5).fit(rows[FEATURES], rows.label, qid=rows["query"])
+    fitted = gbt.spark.Ranker(FEATURES, num_workers=3, qid_col="query", n_estimators=5).fit(frame)
+    assert_same(fitted, local, rows)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.8])
+def test_dense_and_sparse_vectors_mix(spark, share):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(600, 30)) * (rng.random((600, 30)) < share)
+    y = x[:, :5].sum(axis=1)
+    sparse = [Vectors.sparse(30, row.nonzero()[0], row[row != 0]) for row in x]
+    data = [(i, sparse[i] if i % 9 else Vectors.dense(x[i]), float(y[i])) for i in range(600)]
+    frame = spark.createDataFrame(data, ["id", "features", "label"])
+    fitted = gbt.spark.Regressor(num_workers=2, n_estimators=5).fit(frame)
+    assert (added(fitted, frame) == gbt.Regressor(n_estimators=5).fit(x, y).predict(x)).all()
+
+
+def test_a_pipeline_is_tuned_saved_and_loaded(frame, rows, tmp_path):
+    estimator = gbt.spark.Classifier(num_workers=3, n_estimators=1, eta=0.3)
+    estimator.save(str(tmp_path / "estimator"))
+    estimator = gbt.spark.Classifier.load(str(tmp_path / "estimator"))
+    tuner = CrossValidator(
+        estimator=Pipeline(
+            stages=[VectorAssembler(inputCols=["x", "count"], outputCol="features"), estimator]
+        ),
+        estimatorParamMaps=ParamGridBuilder().addGrid(estimator.n_estimators, [0, 6]).build(),
+        evaluator=BinaryClassificationEvaluator(),
+        numFolds=2,
+    ).fit(frame)
+    assert tuner.avgMetrics[0] == 0.5 and tuner.avgMetrics[1] > 0.9
+    tuner.bestModel.save(str(tmp_path / "model"))
+    x = rows[["x", "count"]].to_numpy()
+    local = gbt.Classifier(n_estimators=6, eta=0.3).fit(x, rows.label)
+    loaded = PipelineModel.load(str(tmp_path / "model"))
+    assert (added(loaded, frame, "probability") == local.predict_proba(x)).all()
+
+
+def test_a_model_from_one_machine_transforms(frame, rows):
+    params = {"objective": "reg:quantileerror", "quantile_alpha": [0.1, 0.9], "n_estimators": 3}
+    local = gbt.Regressor(**params).fit(rows[FEATURES], rows.y)
+    model = gbt.spark.RegressorModel(local.model_, prediction_col="range")
+    assert (added(model, frame, "range") == local.predict(rows)).all()
+    with pytest.raises(ValueError, match="column `y` already"):
+        model.setParams(prediction_col="y").transform(frame)
+
+
+def test_a_bad_label_is_the_error_of_its_worker_and_is_not_retried(spark, frame):
+    spark.sparkContext.setJobGroup("bad label", "")
+    bad = frame.selectExpr("x", "if(id = 1499, null, y) as y")
+    with pytest.raises(ValueError, match="on worker 2: .*(missing|NaN)"):
+        gbt.spark.Regressor("x", "y", 3).fit(bad)
+    tracker = spark.sparkContext.statusTracker()
+    jobs = [tracker.getJobInfo(job) for job in tracker.getJobIdsForGroup("bad label")]
+    stages = [tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds]
+    assert {stage.currentAttemptId for stage in stages if stage} == {0}
+    with pytest.raises(ValueError, match="worker 2: column `held` must be true or false"):
+        flags = frame.selectExpr("x", "y", "if(id = 1100, null, held) as held")
+        gbt.spark.Regressor("x", "y", 3, validation_col="held").fit(flags)
+
+
+def test_mistakes_are_named(frame):
+    for kind, message, estimator in [
+        (ValueError, "slots for only 3", gbt.spark.Regressor("x", "y", 4)),
+        (ValueError, "`num_workers` is 0", gbt.spark.Regressor("x", "y", 0)),
+        (ValueError, "`towns`", gbt.spark.Regressor(["towns"], "y")),
+        (ValueError, "two roles", gbt.spark.Regressor(["x", "y"], "y")),
+        (TypeError, "must be boolean", gbt.spark.Regressor("x", "y", validation_col="id")),
+        (ValueError, "qid_col", gbt.spark.Ranker("x", "y")),
+        (ValueError, "raise `memory_limit`", gbt.spark.Regressor("x", "y", memory_limit="1MiB")),
+        (ValueError, "tree_method", gbt.spark.Regressor("x", "y", tree_method="exact")),
+    ]:
+        with pytest.raises(kind, match=message):
+            estimator.fit(frame)
+    with pytest.raises(ValueError, match="no rows"):
+        gbt.spark.Regressor("x", "y").fit(frame.filter("id < 0"))
+    with pytest.raises(ValueError, match="n_estimators"):
+        gbt.spark.Regressor(n_estimator=3)
+    assert "from a root to a leaf" in gbt.spark.Regressor().explainParam("max_depth")
+
+
+def test_gbt_alone_does_not_import_spark():
+    script = "import sys, gbt; sys.exit('pyspark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("blow", ["SIGKILL", "SIGSTOP"])
+def test_a_retry_resumes_to_the_same_model(frame, rows, tmp_path, blow):
+    calls, number = [], getattr(signal, blow)
+
+    def squared(y, margin):
+        context = TaskContext.get()
+        if context and context.partitionId() == 1:
+            with open(tmp_path / f"attempt {context.stageAttemptNumber()}", "a") as log:
+                log.write(".")
+            calls.append(None)
+            # A checkpoint is due a second after the last.
+            if context.stageAttemptNumber() == 0 and len(calls) == 30:
+                time.sleep(1.5)
+            if context.stageAttemptNumber() == 0 and len(calls) == 35:
+                os.kill(os.getpid(), number)
+        return margin - y, np.ones(len(y))
+
+    params = {"objective": squared, "n_estimators": 50}
+    local = gbt.Regressor(**params).fit(rows[FEATURES], rows.y)
+    timeout = 8 if blow == "SIGSTOP" else None
+    fitted = gbt.spark.Regressor(FEATURES, "y", 3, timeout=timeout, **params).fit(frame)
+    assert_same(fitted, local, rows)
+    first, *_, last = (len(path.read_text()) for path in sorted(tmp_path.iterdir()))
+    assert first == 35 and last < 50
