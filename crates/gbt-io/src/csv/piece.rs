@@ -91,12 +91,12 @@ pub(super) enum Piece<'t> {
 }
 
 impl<'t> Piece<'t> {
-    pub fn new(plan: Plan, rows: usize) -> Self {
+    /// With room for this many rows and, of text, levels.
+    pub fn new(plan: Plan, rows: usize, levels: usize) -> Self {
         if plan == Plan::Text {
-            return Self::Text(Dictionary {
-                codes: Vec::with_capacity(rows),
-                ..Default::default()
-            });
+            let mut texts = Dictionary::default();
+            texts.reserve(levels.min(rows), rows);
+            return Self::Text(texts);
         }
         Self::Plain { plan, values: Vec::with_capacity(rows), clues: Clues::default(), whole: true }
     }
@@ -120,7 +120,7 @@ impl<'t> Piece<'t> {
                 }
                 values.push(value);
             }
-            Self::Text(texts) => texts.push(Some(cell.clone())),
+            Self::Text(texts) => texts.push(cell),
             Self::Finished { .. } | Self::Unfit => {}
         }
     }
@@ -159,15 +159,8 @@ pub(super) enum Joined<'t> {
 
 impl<'t> Joined<'t> {
     pub fn new(plan: Plan, pieces: Vec<Piece<'t>>) -> Self {
-        let (mut texts, mut columns) = (Dictionary::default(), Vec::new());
+        let (mut texts, mut columns) = (Vec::new(), Vec::new());
         let (mut all_clues, mut rows, mut all_whole, mut any) = (Clues::default(), 0, true, false);
-        // Growing the set step by step would take most of the time on a column of ids.
-        let sizes = pieces.iter().map(|piece| match piece {
-            Piece::Text(piece) => (piece.levels.len(), piece.codes.len()),
-            _ => (0, 0),
-        });
-        texts.levels.reserve(sizes.clone().map(|(levels, _)| levels).sum());
-        texts.codes.reserve(sizes.map(|(_, rows)| rows).sum());
         for piece in pieces {
             match piece {
                 Piece::Finished { column, clues, is_whole, is_filled } => {
@@ -176,12 +169,12 @@ impl<'t> Joined<'t> {
                     (all_whole, any) = (all_whole && is_whole, any || is_filled);
                     columns.push(column);
                 }
-                Piece::Text(piece) => texts.extend(piece.levels.into_iter().map(Some), piece.codes),
+                Piece::Text(piece) => texts.push((piece.levels, piece.codes.len(), piece.codes)),
                 Piece::Plain { .. } | Piece::Unfit => return Self::Unfit,
             }
         }
         if plan == Plan::Text {
-            return Self::Text(texts);
+            return Self::Text(Dictionary::join(texts, |codes| codes));
         }
         let column = chunked::concat(columns, ColumnType::Float);
         Self::Plain { column, clues: all_clues, is_whole: all_whole, is_filled: any }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gbt_core::objective::Predictions;
 use gbt_core::table::Classes;
-use gbt_core::{Link, Model, Predict};
+use gbt_core::{Link, Model, Params, Predict};
 use gbt_io::{Cells, Form, Sheet};
 
 use super::apply::Job;
@@ -27,13 +27,17 @@ pub struct SheetOptions {
 
 impl SheetOptions {
     /// For a sheet that is to be saved at `path`: in the form that its name says, and beside it.
-    pub fn for_file(path: &Path) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Form::of`] does.
+    pub fn for_file(path: &Path) -> Result<Self, FileError> {
         // A device or a pipe is in no folder that could be written to.
         let is_plain = path.is_file() || !path.exists();
         let path_in_full =
             std::path::absolute(path).ok().filter(|_| is_plain && !path.is_symlink());
         let folder = path_in_full.and_then(|path| path.parent().map(Path::to_owned));
-        Self { form: Form::of(path), folder, ..Self::default() }
+        Ok(Self { form: Form::of(path)?, folder, ..Self::default() })
     }
 
     fn sheet(&self, names: &[String], budget: usize) -> Sheet {
@@ -58,6 +62,27 @@ fn unique(wanted: &str, taken: &mut HashSet<String>) -> String {
 }
 
 impl Files {
+    /// Sets the budget, and the threads and folder of `options`, by `memory_limit`, `n_jobs` and
+    /// `cache_dir`. Call it once the model is loaded, since that counts towards the limit.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Params::paging`] does.
+    pub fn keep_within(
+        &mut self,
+        params: &Params,
+        options: &mut SheetOptions,
+    ) -> Result<(), FileError> {
+        let paging = params.paging()?;
+        // The other half of the working memory is for the threads and the allocator.
+        self.budget = Some(self.budget().min(4 * paging.share));
+        options.threads = Some(paging.threads);
+        if params.cache_dir.is_some() || options.folder.is_none() {
+            options.folder = paging.folders.into_iter().next();
+        }
+        Ok(())
+    }
+
     /// The predictions for the rows at `path`, in memory that does not grow with them, and any
     /// warnings. A classifier's columns are `prediction` and then `probability_CLASS` for each
     /// class. Other models have `prediction`, or `prediction_NAME` for each output.
@@ -66,7 +91,7 @@ impl Files {
     /// use gbt::{Files, SheetOptions};
     ///
     /// let (model, path) = (gbt::Model::load("model.gbt")?, "scores.parquet".as_ref());
-    /// let mut options = SheetOptions::for_file(path);
+    /// let mut options = SheetOptions::for_file(path)?;
     /// options.keep.push("id".into());
     /// let (sheet, _warnings) = Files::new().prediction_sheet(&model, "new.csv", &options)?;
     /// gbt::model::write_atomically(path, |out| sheet.write_to(out))?;
