@@ -96,7 +96,7 @@ pub fn stoppable<T: Send, E: std::error::Error + Send + 'static>(
     work: impl FnOnce() -> Result<T, E> + Send,
 ) -> PyResult<T> {
     supervise(py, |caller| {
-        let limits = Limits { threads, stop: Some(caller.has_failed.clone()), paging: None };
+        let limits = Limits { threads, stop: Some(caller.has_failed.clone()), ..Limits::default() };
         gbt_kernel::within(limits, work).map_err(raise)?.map_err(raise)
     })
 }

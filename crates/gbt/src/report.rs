@@ -121,7 +121,10 @@ impl<'a> Reporter<'a> {
             })
         };
         let (threads, paging) = (self.params.threads(), Some(self.params.paging()?));
-        gbt_kernel::within(Limits { threads, paging, stop: self.stop.clone() }, study)
-            .map_err(gbt_core::Error::from)?
+        gbt_kernel::within(
+            Limits { threads, paging, stop: self.stop.clone(), workers: None },
+            study,
+        )
+        .map_err(gbt_core::Error::from)?
     }
 }
