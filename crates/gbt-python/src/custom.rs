@@ -95,6 +95,11 @@ impl Loss for PyLoss {
         if self.about.takes_queries { Reach::Query } else { Reach::All }
     }
 
+    /// Its start and its total would be those of one worker's rows.
+    fn is_additive(&self) -> bool {
+        false
+    }
+
     fn link(&self) -> Link {
         match self.about.link.as_str() {
             "sigmoid" => Link::Sigmoid,

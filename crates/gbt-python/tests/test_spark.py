@@ -171,12 +171,13 @@ def test_a_model_from_one_machine_transforms(frame, rows):
 
 
 def test_a_bad_label_is_the_error_of_its_worker_and_is_not_retried(spark, frame):
-    spark.sparkContext.setJobGroup("bad label", "")
+    group = f"bad label {time.time()}"
+    spark.sparkContext.setJobGroup(group, "")
     bad = frame.selectExpr("x", "if(id = 1499, null, y) as y")
     with pytest.raises(ValueError, match="on worker 2: .*(missing|NaN)"):
         gbt.spark.Regressor("x", "y", 3).fit(bad)
     tracker = spark.sparkContext.statusTracker()
-    jobs = [tracker.getJobInfo(job) for job in tracker.getJobIdsForGroup("bad label")]
+    jobs = [tracker.getJobInfo(job) for job in tracker.getJobIdsForGroup(group)]
     stages = [tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds]
     assert {stage.currentAttemptId for stage in stages if stage} == {0}
     with pytest.raises(ValueError, match="worker 2: column `held` must be true or false"):
@@ -193,6 +194,7 @@ def test_mistakes_are_named(frame):
         (TypeError, "must be boolean", gbt.spark.Regressor("x", "y", validation_col="id")),
         (ValueError, "qid_col", gbt.spark.Ranker("x", "y")),
         (ValueError, "raise `memory_limit`", gbt.spark.Regressor("x", "y", memory_limit="1MiB")),
+        (ValueError, "on one worker", gbt.spark.Regressor("x", "y", objective=lambda y, f, qid: 0)),
         (ValueError, "tree_method", gbt.spark.Regressor("x", "y", tree_method="exact")),
     ]:
         with pytest.raises(kind, match=message):
@@ -213,23 +215,25 @@ def test_gbt_alone_does_not_import_spark():
 def test_a_retry_resumes_to_the_same_model(frame, rows, tmp_path, blow):
     calls, number = [], getattr(signal, blow)
 
-    def squared(y, margin):
+    def worst(y, predicted):
         context = TaskContext.get()
         if context and context.partitionId() == 1:
-            with open(tmp_path / f"attempt {context.stageAttemptNumber()}", "a") as log:
-                log.write(".")
             calls.append(None)
+            (tmp_path / f"{context.taskAttemptId():06}").write_text(str(len(calls)))
+            is_first = len(list(tmp_path.iterdir())) == 1
             # A checkpoint is due a second after the last.
-            if context.stageAttemptNumber() == 0 and len(calls) == 30:
+            if is_first and len(calls) == 30:
                 time.sleep(1.5)
-            if context.stageAttemptNumber() == 0 and len(calls) == 35:
+            if is_first and len(calls) == 35:
                 os.kill(os.getpid(), number)
-        return margin - y, np.ones(len(y))
+        return np.abs(y - predicted).max()
 
-    params = {"objective": squared, "n_estimators": 50}
-    local = gbt.Regressor(**params).fit(rows[FEATURES], rows.y)
-    timeout = 8 if blow == "SIGSTOP" else None
-    fitted = gbt.spark.Regressor(FEATURES, "y", 3, timeout=timeout, **params).fit(frame)
+    params = {"eval_metric": worst, "n_estimators": 50}
+    kept, held = rows[~rows.held], rows[rows.held]
+    local = gbt.Regressor(**params).fit(kept[FEATURES], kept.y, eval_set=[(held, held.y)])
+    params |= {"validation_col": "held", "timeout": 8 if blow == "SIGSTOP" else None}
+    fitted = gbt.spark.Regressor(FEATURES, "y", 3, **params).fit(frame)
     assert_same(fitted, local, rows)
-    first, *_, last = (len(path.read_text()) for path in sorted(tmp_path.iterdir()))
-    assert first == 35 and last < 50
+    assert fitted.evals_result_ == local.evals_result_
+    first, *_, last = (int(path.read_text()) for path in sorted(tmp_path.iterdir()))
+    assert first == 35 and last < 25

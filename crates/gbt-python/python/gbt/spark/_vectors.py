@@ -21,7 +21,9 @@ class Vectors:
         values = column.field("values") if is_vector else column
         self._name, self._lengths = name, _numbers(values.value_lengths())
         self._values = _columns.readable(_numbers(values.flatten()))
-        self._is_dense = _numbers(column.field("type")) == 1 if is_vector else np.ones(len(column), bool)
+        self._is_dense = (
+            _numbers(column.field("type")) == 1 if is_vector else np.ones(len(column), bool)
+        )
         self._widths, self._indices = self._lengths, np.empty(0, np.int32)
         if not self._is_dense.all():
             sizes = _numbers(column.field("size").fill_null(0))
