@@ -897,7 +897,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__report)
-            opts="-o -h --output --title --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --json --help"
+            opts="-o -h --output --title --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -968,6 +968,14 @@ _gbt() {
                     return 0
                     ;;
                 --nthread)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --memory-limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -258,6 +258,8 @@ complete -c gbt -n "__fish_gbt_using_subcommand report" -l encoding -d 'The text
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l eval-metric -d 'What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or ndcg@10. By default, the metric of the loss. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l n-jobs -l nthread -d 'The number of threads, or 0 or -1 for all that the process may use. It never changes the model. [default: 0]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand report" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand report" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand report" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand inspect" -l top -d 'How many of the most important columns to list; JSON has all that the trees use' -r

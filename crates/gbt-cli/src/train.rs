@@ -87,9 +87,10 @@ impl Train {
         let (started, Learning { data, config, .. }) = (Instant::now(), &self.learning);
         check_output(&self.model, [data].into_iter().chain(&self.valid).chain(config))?;
         let progress = Progress::start();
-        let training = self
-            .learning
-            .run(&progress, |files, trainer, data| files.train(trainer, data, &self.valid))?;
+        let (checkpoint, training) = self.learning.run(&progress, |files, trainer, data| {
+            let checkpoint = trainer.params().checkpoint.clone();
+            Ok((checkpoint, files.train(trainer.keep_checkpoint(), data, &self.valid)?))
+        })?;
         if progress.interrupted() {
             let (path, rounds) =
                 (self.model.with_extension("interrupted.gbt"), training.model.rounds());
@@ -102,6 +103,13 @@ impl Train {
         // Ctrl-C is still deferred, so it cannot leave a file half written.
         training.model.save(&self.model)?;
         drop(progress);
+        // Only now is the run safe without it. It may be the very file that the model has replaced.
+        let checkpoint = checkpoint.and_then(|path| std::fs::canonicalize(path).ok());
+        if let Some(path) =
+            checkpoint.filter(|path| self.model.canonicalize().ok().as_ref() != Some(path))
+        {
+            std::fs::remove_file(path)?;
+        }
         training.notes.iter().for_each(|note| eprintln!("warning: {}", printable(note)));
 
         let (path, seconds) = (self.model.display().to_string(), started.elapsed().as_secs_f64());

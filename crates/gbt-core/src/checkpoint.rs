@@ -130,8 +130,12 @@ fn checksum(rows: &Rows<'_>) -> u64 {
     let (data, sparse, team) = (&rows.data, rows.data.table.sparse(), Team::current());
     let features =
         data.table.columns().unwrap_or_default().iter().chain(sparse.map(|it| it.values()));
-    let columns: Vec<_> =
-        features.chain(&data.labels).chain(&data.weights).chain(&data.offsets).collect();
+    let columns: Vec<_> = features
+        .chain(&data.labels)
+        .chain(&data.weights)
+        .chain(&data.offsets)
+        .chain(&data.groups)
+        .collect();
     let cells = |(at, column): (usize, &Column<'_>)| {
         let place =
             |row: usize| Key::new(at as u64).child(if team.is_shared() { 0 } else { row as u64 });

@@ -60,6 +60,7 @@ pub struct Trainer<'a> {
     validation: Vec<(String, Dataset<'a>)>,
     callbacks: Vec<Callback<'a>>,
     paging: Option<Paging>,
+    keeps_checkpoint: bool,
     stop: Option<Arc<AtomicBool>>,
     workers: Option<Arc<dyn Collective>>,
 }
@@ -77,6 +78,7 @@ impl<'a> Trainer<'a> {
             validation,
             callbacks,
             paging: None,
+            keeps_checkpoint: false,
             stop: None,
             workers: None,
         }
@@ -164,6 +166,11 @@ impl<'a> Trainer<'a> {
 
     pub(crate) fn has_workers(&self) -> bool {
         self.workers.is_some()
+    }
+
+    /// Leaves the `checkpoint` in place when the run ends, for the caller to remove once the model is safe.
+    pub fn keep_checkpoint(self) -> Self {
+        Self { keeps_checkpoint: true, ..self }
     }
 
     /// Divides memory as `paging` says, in place of what [`Params::paging`] gives.

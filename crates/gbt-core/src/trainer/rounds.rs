@@ -62,7 +62,9 @@ impl Trainer<'_> {
                 return Ok((means, stopper.best));
             }
         }
-        runs[0].conclude();
+        if !self.keeps_checkpoint {
+            runs[0].conclude();
+        }
         Ok((means, stopper.best))
     }
 }

@@ -269,6 +269,10 @@ fn a_run_goes_on_from_its_checkpoint_to_the_same_bytes() {
             (whole.best_round, whole.curves[0].values.len())
         );
     }
+    let kept = auto().checkpoint(path.to_str().unwrap());
+    let grouped = |size| sample.data().with_groups(column(&(0..400), |row| (row / size) as f64));
+    Trainer::new(&kept).keep_checkpoint().train(&grouped(10)).unwrap();
+    assert_fails(train(&kept, &grouped(20)), "other data");
     std::fs::write(&path, "not a checkpoint").unwrap();
     assert_fails(run(&auto().checkpoint(path.to_str().unwrap()), &sample, 5), "cannot be read");
     assert_eq!(std::fs::read(&path).unwrap(), b"not a checkpoint");

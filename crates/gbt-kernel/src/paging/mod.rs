@@ -59,7 +59,7 @@ impl Paging {
     fn beside(held: usize, limit: usize, asked: usize) -> Self {
         let room = limit.saturating_sub(held).max(LEAST_ROOM);
         let threads = asked.min(room / THREAD_ROOM).max(1);
-        let working = room.min(64 * MIB + threads * 40 * MIB + room / 8);
+        let working = (room - room / 8).min(64 * MIB + threads * 40 * MIB + room / 8);
         let (resident, share, folders) = (room - working, working / 8, vec![usual_folder()]);
         let (is_strict, compress, read_ahead) = (true, true, true);
         Self {

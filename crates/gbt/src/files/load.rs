@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gbt_core::{Dataset, Error, Model, Params, Spool};
+use gbt_core::{Dataset, Error, Model, Paging, Spool};
 use gbt_io::{Frame, Next, ReadOptions};
 
 use super::batches::{Batches, on};
@@ -34,7 +34,7 @@ impl Sources<'_> {
 pub(super) fn load<'a>(
     path: &'a Path,
     options: &ReadOptions,
-    params: &Params,
+    paging: &Paging,
     model: Option<&Model>,
     mut roles: impl FnMut(&Frame) -> Result<Roles, FileError>,
 ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
@@ -42,7 +42,6 @@ pub(super) fn load<'a>(
         model.map_or(Ok(()), |model| check_for(model, path, &frame))?;
         roles(&frame)?.dataset(path, frame)
     };
-    let paging = params.paging()?;
     let threads = Some(paging.threads);
     // Training needs as much again, and is quicker with its own arrays in memory than with these.
     if gbt_io::estimated_bytes(path, options)?

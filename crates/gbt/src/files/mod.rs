@@ -127,7 +127,7 @@ impl Files {
         params: &Params,
     ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
         let roles = self.roles_for(model);
-        load(path, &self.options_for(model, &roles)?, params, Some(model), |frame| {
+        load(path, &self.options_for(model, &roles)?, &params.paging()?, Some(model), |frame| {
             let mut roles = Roles { time: None, ..roles.clone() };
             roles.keep_present(&self.roles, &frame.header);
             Ok(roles)

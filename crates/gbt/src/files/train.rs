@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use gbt_core::objective::losses::{BUILTIN, Labels};
 use gbt_core::table::{ColumnType, Kind};
-use gbt_core::{Column, CrossValidation, Dataset, Error, Params, Trainer, Training};
+use gbt_core::{Column, CrossValidation, Dataset, Error, Paging, Params, Trainer, Training};
 use gbt_io::{Columns, ReadOptions};
 
 use super::load::{Sources, load};
@@ -26,12 +26,14 @@ impl Files {
         path: impl AsRef<Path>,
         valid: &[PathBuf],
     ) -> Result<Training, FileError> {
-        let (data, source) = self.read_training(&trainer, path.as_ref())?;
+        let mut paging = trainer.params().paging()?;
+        paging.resident /= 1 + valid.len();
+        let (data, source) = self.read_training(&trainer, path.as_ref(), &paging)?;
         let (mut sources, mut notes) = (HashMap::new(), Vec::new());
         for path in valid {
             let kinds = kinds_of(&data, source.roles());
             let options = self.options(kinds.clone(), Columns::Only(kinds.into_keys().collect()));
-            let (data, ours) = load(path, &options, trainer.params(), None, |frame| {
+            let (data, ours) = load(path, &options, &paging, None, |frame| {
                 require(path, &frame.header, data.table().names().unwrap_or_default())?;
                 // Validation rows need be neither weighted nor grouped.
                 let mut roles = Roles { time: None, ..source.roles().clone() };
@@ -69,7 +71,8 @@ impl Files {
         path: impl AsRef<Path>,
         folds: usize,
     ) -> Result<CrossValidation, FileError> {
-        let (data, source) = self.read_training(&trainer, path.as_ref())?;
+        let (data, source) =
+            self.read_training(&trainer, path.as_ref(), &trainer.params().paging()?)?;
         trainer.cross_validate(&data, folds).map_err(|error| source.blame(error))
     }
 
@@ -77,6 +80,7 @@ impl Files {
         &self,
         trainer: &Trainer<'_>,
         path: &'a Path,
+        paging: &Paging,
     ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
         let (model, mut roles) = (trainer.initial_model(), self.roles.clone());
         let options = if let Some(model) = model {
@@ -91,7 +95,7 @@ impl Files {
             let labels = padded_labels(&roles, trainer.params());
             ReadOptions { labels, ..self.options(kinds, Columns::Except(self.ignore.clone())) }
         };
-        load(path, &options, trainer.params(), model, |frame| {
+        load(path, &options, paging, model, |frame| {
             require(path, &frame.header, &self.ignore)?;
             let mut roles = roles.clone();
             roles.keep_present(&self.roles, &frame.header);
