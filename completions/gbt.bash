@@ -475,12 +475,16 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__eval)
-            opts="-h --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-h --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --strict)
+                    COMPREPLY=($(compgen -W "false" -- "${cur}"))
+                    return 0
+                    ;;
                 --weight)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -897,7 +901,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__report)
-            opts="-o -h --output --title --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-o -h --output --title --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -913,6 +917,10 @@ _gbt() {
                     ;;
                 --title)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --strict)
+                    COMPREPLY=($(compgen -W "false" -- "${cur}"))
                     return 0
                     ;;
                 --weight)

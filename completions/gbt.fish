@@ -208,6 +208,7 @@ complete -c gbt -n "__fish_gbt_using_subcommand predict" -l memory-limit -d 'The
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -s h -l help -d 'Print help'
+complete -c gbt -n "__fish_gbt_using_subcommand eval" -l strict -d 'Allow a column in which no category is known, and take all its values as missing' -r -f -a "false\t''"
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l weight -d 'The column of row weights' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l group -d 'The column of queries when ranking, or of groups that validation must keep whole' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l target -d 'The column to predict, or several' -r
@@ -245,6 +246,7 @@ complete -c gbt -n "__fish_gbt_using_subcommand explain" -l json -d 'Print resul
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand report" -s o -l output -d 'Where to write the page' -r -F
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l title -d 'The page\'s heading [default: the names of the two files]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand report" -l strict -d 'Allow a column in which no category is known, and take all its values as missing' -r -f -a "false\t''"
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l weight -d 'The column of row weights' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l group -d 'The column of queries when ranking, or of groups that validation must keep whole' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l target -d 'The column to predict, or several' -r

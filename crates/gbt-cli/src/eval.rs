@@ -5,7 +5,7 @@ use clap::Args;
 use gbt::Params;
 
 use crate::failure::Failure;
-use crate::options::{LabelledOptions, ParamFlags, Takes};
+use crate::options::{ParamFlags, ScoredOptions, Takes};
 use crate::summary::{figure, line};
 
 #[derive(Args)]
@@ -17,7 +17,7 @@ pub struct Eval {
     data: PathBuf,
 
     #[command(flatten)]
-    options: LabelledOptions,
+    options: ScoredOptions,
 
     #[command(flatten)]
     params: ParamFlags<Self>,

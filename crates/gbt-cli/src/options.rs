@@ -198,3 +198,22 @@ pub fn check_output<'a>(
     };
     Err(Failure::Other(format!("cannot write {}: {problem}", output.display())))
 }
+
+/// How to read rows that a model is scored on.
+#[derive(Args)]
+pub struct ScoredOptions {
+    /// Allow a column in which no category is known, and take all its values as missing
+    #[arg(long, value_name = "BOOL", require_equals = true, value_parser = ["false"])]
+    strict: Option<String>,
+
+    #[command(flatten)]
+    options: LabelledOptions,
+}
+
+impl ScoredOptions {
+    pub fn files(self) -> Files {
+        let mut files = self.options.files();
+        files.strict = self.strict.map(|_| false);
+        files
+    }
+}

@@ -7,7 +7,7 @@ use gbt::report::{Report as Page, ReportError, Reporter};
 use serde_json::json;
 
 use crate::failure::Failure;
-use crate::options::{LabelledOptions, ParamFlags, Takes, check_output};
+use crate::options::{ParamFlags, ScoredOptions, Takes, check_output};
 use crate::output::write_to;
 use crate::summary::{figure, line};
 
@@ -28,7 +28,7 @@ pub struct Report {
     title: Option<String>,
 
     #[command(flatten)]
-    options: LabelledOptions,
+    options: ScoredOptions,
 
     #[command(flatten)]
     params: ParamFlags<Self>,

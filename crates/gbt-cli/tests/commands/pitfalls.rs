@@ -75,6 +75,11 @@ fn a_column_with_no_known_category_is_never_silent() {
         folder.numbers("predict model.gbt coded.csv --strict=false", "prediction").len(),
         20
     );
+    folder.write("scored.csv", &format!("town,x,y\n{}", "1,0.5,1\n2,0.5,0\n".repeat(10)));
+    for command in ["eval model.gbt scored.csv", "report model.gbt scored.csv --output page.html"] {
+        folder.assert_fails(command, 1, "no value of column `town`");
+        folder.run(&format!("{command} --strict=false"));
+    }
     folder.write("new.csv", "town,x\nHull,0.5\n");
     assert!(folder.warnings("predict model.gbt new.csv").contains("`Hull`"));
 }

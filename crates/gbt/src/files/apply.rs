@@ -194,7 +194,11 @@ impl Files {
 
     /// Refuses a column whose categories seem to be written another way, and warns of the others
     /// in which none is known.
-    fn judge(&self, path: &Path, coverage: &Coverage<'_>) -> Result<Vec<String>, FileError> {
+    pub(super) fn judge(
+        &self,
+        path: &Path,
+        coverage: &Coverage<'_>,
+    ) -> Result<Vec<String>, FileError> {
         if self.strict == Some(false) {
             return Ok(Vec::new());
         }

@@ -8,6 +8,7 @@ mod train;
 use std::collections::HashMap;
 use std::path::Path;
 
+use gbt_core::model::Coverage;
 use gbt_core::table::{Classes, Kind};
 use gbt_core::{Dataset, Error, Model, Params};
 use gbt_io::{Columns, Frame, ReadOptions};
@@ -126,12 +127,18 @@ impl Files {
         path: &'a Path,
         params: &Params,
     ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
-        let roles = self.roles_for(model);
-        load(path, &self.options_for(model, &roles)?, &params.paging()?, Some(model), |frame| {
+        let (roles, mut coverage) = (self.roles_for(model), Coverage::new(model));
+        let options = self.options_for(model, &roles)?;
+        let (data, sources) = load(path, &options, &params.paging()?, Some(model), |frame| {
+            if model.header().schema.names().is_some() && !frame.header.is_empty() {
+                coverage.add(&frame.table).map_err(|error| roles::content(path, error))?;
+            }
             let mut roles = Roles { time: None, ..roles.clone() };
             roles.keep_present(&self.roles, &frame.header);
             Ok(roles)
-        })
+        })?;
+        self.judge(path, &coverage)?;
+        Ok((data, sources))
     }
 
     /// Its own roles and, where it has none, those that the model was trained with.
