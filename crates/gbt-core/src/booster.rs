@@ -39,11 +39,11 @@ impl Booster {
     /// A booster that goes on from `trees`.
     pub fn new(
         problem: &Problem<'_>,
+        settings: &Settings,
         finders: Vec<Box<dyn SplitFinder>>,
         trees: &[Tree],
     ) -> Result<Self, Error> {
-        let constraints =
-            Constraints::new(&problem.settings, &problem.header.schema, finders[0].columns())?;
+        let constraints = Constraints::new(settings, &problem.header.schema, finders[0].columns())?;
         let grower = |finder: Box<dyn SplitFinder>| Grower {
             gradients: Gradients::new(finder.wide_gradients()),
             finder,
@@ -64,6 +64,15 @@ impl Booster {
             booster.add(&row_sums(problem, trees)?, 1.0, problem.loss.outputs());
         }
         Ok(booster)
+    }
+
+    /// The sum of the trees so far, for each output and then each row.
+    pub fn sums(&self) -> &[f64] {
+        &self.sums
+    }
+
+    pub fn into_finders(self) -> Vec<Box<dyn SplitFinder>> {
+        self.growers.into_iter().map(|grower| grower.finder).collect()
     }
 
     /// The number of columns that can be split.
@@ -94,6 +103,18 @@ impl Booster {
         round: usize,
         factor: f64,
     ) -> Result<Vec<Tree>, Error> {
+        self.grow_on(None, problem, settings, round, factor)
+    }
+
+    /// The same from only the `trained` rows. The others follow the splits, and so get sums too.
+    pub fn grow_on(
+        &mut self,
+        trained: Option<&[u8]>,
+        problem: &Problem<'_>,
+        settings: &Settings,
+        round: usize,
+        factor: f64,
+    ) -> Result<Vec<Tree>, Error> {
         let (rows, start) = (&problem.rows, &problem.header.start);
         let scores = Scores { sums: Some(&self.sums), offsets: problem.offsets.as_deref(), start };
         derive(&*problem.loss, &rows.targets(), &scores, &mut self.pairs);
@@ -111,7 +132,7 @@ impl Booster {
                 let tree = |member: usize| {
                     let key = key_of(settings, round).child((member * start.len() + output) as u64);
                     grower
-                        .sample(settings, pairs, key)
+                        .sample(settings, pairs, trained, key)
                         .map_err(|bad| unusable(problem, bad, round))?;
                     let mut grown =
                         grow(settings, constraints, &grower.gradients, &mut *grower.finder, key)?;
@@ -185,11 +206,13 @@ impl Grower {
         &mut self,
         settings: &Settings,
         pairs: &[GradPair],
+        trained: Option<&[u8]>,
         key: Key,
     ) -> Result<(), BadGradient> {
         let (rule, share) = (settings.gain_rule(), settings.subsample);
         if settings.sampling_method == SamplingMethod::Uniform || share == 1.0 {
-            return self.gradients.round(pairs, sampling::rows(key, pairs.len(), share), &rule);
+            let sample = sampling::rows(key, pairs.len(), share);
+            return self.gradients.round(pairs, sampling::among(trained, sample), &rule);
         }
         self.gradients.round(pairs, None, &rule)?;
         let sample = sampling::rows_by_gradient(
@@ -199,7 +222,7 @@ impl Grower {
             self.gradients.typical_step(),
             &mut self.weighted,
         );
-        self.gradients.round(&self.weighted, Some(sample), &rule)
+        self.gradients.round(&self.weighted, sampling::among(trained, Some(sample)), &rule)
     }
 }
 

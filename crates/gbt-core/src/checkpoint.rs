@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use crc32fast::Hasher;
 use gbt_kernel::{Key, Op, Team, paced};
 use gbt_model::{Model, Tree};
-use gbt_table::{Column, ColumnType};
+use gbt_table::Column;
 use rayon::prelude::*;
 
+use crate::fingerprint::Words;
 use crate::problem::Problem;
 use crate::rows::Rows;
 use crate::validation::Validation;
@@ -151,24 +152,9 @@ fn checksum(rows: &Rows<'_>) -> u64 {
 
 /// The wrapping sum of `hash(row, a word for its value)` over the rows that have one.
 fn hashes(column: &Column<'_>, hash: impl Fn(usize, u64) -> u64) -> u64 {
-    let texts: Option<Vec<u64>> = match column.column_type() {
-        ColumnType::Text(levels) => {
-            Some(levels.iter().map(|it| crc32fast::hash(it.as_bytes()).into()).collect())
-        }
-        _ => None,
-    };
-    let word = |value: f64| match &texts {
-        _ if value.is_nan() => None,
-        Some(texts) => texts.get(value as usize).copied().filter(|_| value >= 0.0),
-        None => Some(value.to_bits()),
-    };
-    let (mut sum, mut room) = (0u64, [0.0; 4096]);
-    for start in (0..column.len()).step_by(room.len()) {
-        let values = &mut room[..4096.min(column.len() - start)];
-        column.values().read(start, values);
-        let cells =
-            values.iter().zip(start..).filter_map(|(&value, row)| Some(hash(row, word(value)?)));
-        sum = cells.fold(sum, u64::wrapping_add);
-    }
+    let mut sum = 0u64;
+    Words::of(column).for_each(0..column.len(), |row, word| {
+        sum = sum.wrapping_add(word.map_or(0, |word| hash(row, word)));
+    });
     sum
 }

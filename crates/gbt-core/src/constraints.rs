@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gbt_split::{Bounds, Split, Trend};
+use gbt_split::{Bounds, Noise, Split, Trend};
 use gbt_table::{Condition, Kind, Schema, suggestion};
 
 use crate::Error;
@@ -14,6 +14,8 @@ pub(crate) type Path = BTreeSet<usize>;
 
 pub(crate) struct Constraints {
     pub trends: BTreeMap<usize, Trend>,
+    /// What the choice of every split is subject to.
+    pub noise: Option<Noise>,
     groups: Vec<BTreeSet<usize>>,
     /// The columns that the finder can split.
     splittable: Vec<usize>,
@@ -31,7 +33,13 @@ impl Constraints {
         };
         let groups =
             settings.interaction_constraints.iter().map(group).collect::<Result<_, _>>()?;
-        Ok(Self { trends: trends(&settings.monotone_constraints.0, &finder)?, groups, splittable })
+        let noise = (settings.split_noise > 0.0).then(|| Noise::new(settings.split_noise));
+        Ok(Self {
+            trends: trends(&settings.monotone_constraints.0, &finder)?,
+            noise,
+            groups,
+            splittable,
+        })
     }
 
     /// The number of columns that can be split.

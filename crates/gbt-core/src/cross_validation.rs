@@ -1,5 +1,5 @@
 use crate::validation::Curve;
-use crate::{Dataset, Error, Trainer, Training};
+use crate::{Dataset, Error, Trainer, Training, tuning};
 
 /// The results of cross-validation.
 #[derive(Debug)]
@@ -56,7 +56,8 @@ impl<'a> Trainer<'a> {
     ///
     /// Classes keep their shares, and a group stays in one part. With times there is one more part,
     /// and each model trains only on earlier ones. The folds advance together, so callbacks and
-    /// early stopping see the mean of their metrics.
+    /// early stopping see the mean of their metrics. The `auto` preset searches once, on the last
+    /// fold's training rows, and all folds use what it finds.
     ///
     /// # Errors
     ///
@@ -85,10 +86,13 @@ impl<'a> Trainer<'a> {
             let (mut goal, rows) = self.read(data)?;
             goal.params.validation_fraction = None;
             let (mut runs, mut test_rows) = (Vec::new(), Vec::new());
-            for fold in goal.splitter(&rows)?.folds(folds)? {
-                let tested = vec![(format!("fold {}", runs.len() + 1), rows.select(&fold.test)?)];
-                runs.push(self.start(&goal, rows.select(&fold.train)?, tested, false)?);
-                test_rows.push(fold.test.iter().map(|&row| rows.original(row)).collect());
+            // The last fold goes first, since with times it has the most rows to search on.
+            for (at, fold) in goal.splitter(&rows)?.folds(folds)?.into_iter().enumerate().rev() {
+                let tested = vec![(format!("fold {}", at + 1), rows.select(&fold.test)?)];
+                let run = self.start(&goal, rows.select(&fold.train)?, tested, false)?;
+                tuning::settle(&mut goal.params, &run.problem.settings);
+                runs.insert(0, run);
+                test_rows.insert(0, fold.test.iter().map(|&row| rows.original(row)).collect());
             }
             let learning_rate = runs[0].problem.settings.learning_rate;
             let (mut means, best) = self.boost(&mut runs)?;

@@ -16,22 +16,32 @@ pub(crate) struct Fold {
     pub test: Buffer<usize>,
 }
 
-pub(crate) struct Splitter<'a> {
+pub(crate) struct Splitter {
     count: usize,
     /// Each row's class, or 0.
     strata: Buffer<u16>,
-    groups: Option<&'a [usize]>,
+    groups: Option<Buffer<usize>>,
     time: Option<Buffer<f64>>,
     key: Key,
 }
 
-impl<'a> Splitter<'a> {
-    pub fn new(rows: &'a Rows<'_>, has_classes: bool, seed: i64) -> Result<Self, Error> {
-        let count = rows.count();
-        let stratum = |row: usize| if has_classes { rows.labels[row].round() as u16 } else { 0 };
-        let (strata, key) =
-            (Buffer::from_fn(count, stratum), Key::new(seed as u64).child(u64::MAX - 1));
-        Ok(Self { count, strata, groups: rows.groups.as_deref(), time: rows.time()?, key })
+impl Splitter {
+    pub fn new(rows: &Rows<'_>, has_classes: bool, seed: i64) -> Result<Self, Error> {
+        let class = has_classes.then_some(|row: usize| rows.labels[row]);
+        Ok(Self::of(rows.count(), class, rows.groups.clone(), rows.time()?, seed))
+    }
+
+    /// A splitter of `count` rows, whose groups are numbered from 0.
+    pub fn of(
+        count: usize,
+        class: Option<impl Fn(usize) -> f64 + Sync>,
+        groups: Option<Buffer<usize>>,
+        time: Option<Buffer<f64>>,
+        seed: i64,
+    ) -> Self {
+        let stratum = |row: usize| class.as_ref().map_or(0, |class| class(row).round() as u16);
+        let key = Key::new(seed as u64).child(u64::MAX - 1);
+        Self { count, strata: Buffer::from_fn(count, stratum), groups, time, key }
     }
 
     /// About this share of the rows to score, and the others to train on.
@@ -41,15 +51,21 @@ impl<'a> Splitter<'a> {
 
     /// Each row is scored once. With times, the earliest part is only trained on.
     pub fn folds(&self, folds: usize) -> Result<Vec<Fold>, Error> {
-        let parts = folds.min(self.count + 1) + usize::from(self.time.is_some());
-        self.split(&vec![(parts as f64).recip(); parts], usize::from(self.time.is_some())..parts)
+        self.last_folds(folds, folds)
+    }
+
+    /// The last `count` of those.
+    pub fn last_folds(&self, folds: usize, count: usize) -> Result<Vec<Fold>, Error> {
+        let folds = folds.min(self.count + 1);
+        let parts = folds + usize::from(self.time.is_some());
+        self.split(&vec![(parts as f64).recip(); parts], parts - count.min(folds)..parts)
     }
 
     /// A fold for each of the `tested` parts.
     fn split(&self, shares: &[f64], tested: std::ops::Range<usize>) -> Result<Vec<Fold>, Error> {
         let parts = match &self.time {
             Some(time) => by_time(time, shares)?,
-            None => match self.groups {
+            None => match &self.groups {
                 Some(groups) => self.deal(groups, shares)?,
                 None => self.draw(shares)?,
             },
@@ -112,7 +128,9 @@ impl<'a> Splitter<'a> {
     /// A group that a cut in time falls within keeps only its rows on one side. That is the training
     /// side, unless it takes the group to leave a third of the later rows to score.
     fn part_groups(&self, mut fold: Fold) -> Result<Fold, Error> {
-        let Some(groups) = self.groups.filter(|_| self.time.is_some()) else { return Ok(fold) };
+        let Some(groups) = self.groups.as_ref().filter(|_| self.time.is_some()) else {
+            return Ok(fold);
+        };
         let mut sides = vec![[0usize; 2]; group_count(groups)];
         for (side, rows) in [&fold.train, &fold.test].into_iter().enumerate() {
             paced(&**rows).for_each(|&row| sides[groups[row]][side] += 1);

@@ -113,7 +113,7 @@ impl<'a> Goal<'a> {
         Ok(rows)
     }
 
-    pub fn splitter<'r>(&self, rows: &'r Rows<'_>) -> Result<Splitter<'r>, Error> {
+    pub fn splitter(&self, rows: &Rows<'_>) -> Result<Splitter, Error> {
         Splitter::new(rows, self.classes.is_some(), self.params.random_state.unwrap_or(0))
     }
 

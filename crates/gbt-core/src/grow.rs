@@ -138,6 +138,8 @@ impl Growth<'_> {
                 let mut query = Query::new(*id, self.nodes[*id].sums);
                 query.allowed = allowed.as_deref();
                 (query.bounds, query.trends) = (self.nodes[*id].bounds, &self.constraints.trends);
+                query.noise =
+                    self.constraints.noise.as_ref().zip(Some(self.nodes[*id].key.child(3)));
                 query.last_level = self.nodes[*id].depth + 1 == max_depth;
                 query
             })

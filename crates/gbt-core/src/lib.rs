@@ -29,6 +29,7 @@ mod dataset;
 mod error;
 mod evaluate;
 mod finders;
+mod fingerprint;
 mod folds;
 mod goal;
 mod grow;
@@ -41,6 +42,7 @@ mod sampling;
 mod spool;
 mod task;
 mod trainer;
+mod tuning;
 mod validation;
 mod workers;
 

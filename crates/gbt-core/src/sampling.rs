@@ -40,6 +40,14 @@ pub(crate) fn rows(tree: Key, rows: usize, share: f64) -> Option<Sample> {
     })
 }
 
+/// The rows that are in both, where `None` has all.
+pub(crate) fn among(trained: Option<&[u8]>, sample: Option<Sample>) -> Option<Sample> {
+    let Some(trained) = trained else { return sample };
+    let Some(mut sample) = sample else { return Some(trained.into()) };
+    sample.update(|first, run| run.iter_mut().zip(&trained[first..]).for_each(|(a, b)| *a &= b));
+    Some(sample)
+}
+
 /// Gradient-based sampling. A row's chance follows the size of its derivatives, up to 1, so that
 /// about `share` of the rows are taken. Those are divided by their chances into `weighted`, which
 /// leaves every sum unbiased. `step` is a typical leaf's value, which gives `h` the units of `g`.

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
 use fearless_simd::Simd;
+use gbt_kernel::Key;
 use gbt_table::Condition;
 
 use crate::categories::{Subset, best_subset};
+use crate::noise::Factors;
 use crate::scan::{Cells, Scanner};
-use crate::{Bounds, GainRule, Query, Split, Sums, Ties, Trend};
+use crate::{Bounds, GainRule, Noise, Query, Split, Sums, Ties, Trend};
 
 /// The best split of one node so far. The order in which splits are offered does not matter.
 pub(crate) struct Best<'a> {
@@ -13,6 +15,7 @@ pub(crate) struct Best<'a> {
     pub node: Sums,
     bounds: Bounds,
     pub trends: &'a BTreeMap<usize, Trend>,
+    noise: Option<(&'a Noise, Key)>,
     node_score: f64,
     /// The children's scores together, which gains would round apart from. Without a split, the
     /// least that the rule permits.
@@ -22,13 +25,14 @@ pub(crate) struct Best<'a> {
 
 impl<'a> Best<'a> {
     pub fn new(rule: &'a GainRule, query: &Query<'a>) -> Self {
-        let Query { sums: node, bounds, trends, .. } = *query;
+        let Query { sums: node, bounds, trends, noise, .. } = *query;
         let node_score = rule.score_within(node, bounds);
         Self {
             rule,
             node,
             bounds,
             trends,
+            noise,
             node_score,
             score: (node_score + rule.gain_floor).next_up(),
             split: None,
@@ -51,7 +55,20 @@ impl<'a> Best<'a> {
             bounds: self.bounds,
             trend,
             highest_wins: [false; 2],
+            noise: None,
         }
+    }
+
+    /// The node's own score, and the noise on the gains of a column with this many thresholds.
+    #[inline(always)]
+    pub fn noise(&self, column: usize, thresholds: usize) -> Option<(f64, Factors<'a>)> {
+        let (noise, key) = self.noise?;
+        Some((self.node_score, noise.factors(key, column, thresholds)))
+    }
+
+    /// Takes the noise out of the gain of the split just offered for `column`, if that won.
+    pub fn undo_noise(&mut self, column: usize, factor: f64) {
+        self.split.iter_mut().filter(|it| it.column == column).for_each(|it| it.gain /= factor);
     }
 
     /// How to break ties in a split that sets a column's missing values against the rest. It is
@@ -68,11 +85,14 @@ impl<'a> Best<'a> {
         missing_left: bool,
         left: Sums,
     ) {
-        let wins = |best: &Split| score > self.score || column < best.column;
+        let gain = score - self.node_score;
+        self.keep_better(score, Split { column, condition, missing_left, gain, left });
+    }
+
+    fn keep_better(&mut self, score: f64, split: Split) {
+        let wins = |best: &Split| score > self.score || split.column < best.column;
         if score >= self.score && self.split.as_ref().is_none_or(wins) {
-            let gain = score - self.node_score;
-            (self.score, self.split) =
-                (score, Some(Split { column, condition, missing_left, gain, left }));
+            (self.score, self.split) = (score, Some(split));
         }
     }
 
@@ -86,10 +106,19 @@ impl<'a> Best<'a> {
         levels: usize,
         missing: Sums,
     ) {
-        if let Some(subset) =
-            best_subset(self.scanner(simd, None), cells, levels, missing, self.score)
-        {
-            self.offer_subset(subset, column, cells, levels, missing);
+        let scanner = self.scanner(simd, None);
+        let Some((own, factors)) = self.noise(column, 1).filter(|_| levels > 2) else {
+            let subset = best_subset(scanner, cells, levels, missing, self.score);
+            return subset
+                .into_iter()
+                .for_each(|it| self.offer_subset(it, column, cells, levels, missing));
+        };
+        if let Some(mut subset) = best_subset(scanner, cells, levels, missing, own) {
+            subset.score = own + (subset.score - own) * factors.at(0);
+            if subset.score >= self.score {
+                self.offer_subset(subset, column, cells, levels, missing);
+                self.undo_noise(column, factors.at(0));
+            }
         }
     }
 
@@ -107,8 +136,8 @@ impl<'a> Best<'a> {
     }
 
     pub fn merge(&mut self, other: Self) {
-        if let Some(Split { column, condition, missing_left, left, .. }) = other.split {
-            self.offer(other.score, column, condition, missing_left, left);
+        if let Some(split) = other.split {
+            self.keep_better(other.score, split);
         }
     }
 

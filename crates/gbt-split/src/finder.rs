@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
+use gbt_kernel::Key;
 use gbt_table::Condition;
 
-use crate::{Bounds, GainRule, Gradients, Sums, Trend};
+use crate::{Bounds, GainRule, Gradients, Noise, Sums, Trend};
 
 /// A node of the tree being grown. The root is 0, and the rest are numbered as they appear.
 pub type NodeId = usize;
@@ -41,6 +42,8 @@ pub struct Query<'a> {
     pub trends: &'a BTreeMap<usize, Trend>,
     /// Whether its children are sure to be leaves, so that nothing need be kept for them.
     pub last_level: bool,
+    /// Noise for the choice of its split, with the node's key. Only the histogram finder adds it.
+    pub noise: Option<(&'a Noise, Key)>,
 }
 
 impl Query<'_> {
@@ -54,6 +57,7 @@ impl Query<'_> {
             bounds: Bounds::NONE,
             trends: &NO_TRENDS,
             last_level: false,
+            noise: None,
         }
     }
 

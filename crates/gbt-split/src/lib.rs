@@ -32,6 +32,7 @@ mod gain;
 mod gradients;
 mod hist;
 mod lanes;
+mod noise;
 mod scan;
 mod sorted;
 
@@ -44,4 +45,5 @@ pub use gbt_kernel::GradPair;
 pub use gradients::{BadGradient, Gradients, Packed, Sample};
 pub use hist::{BinnedRows, HistFinder, Histogram, PagedRows, Route};
 pub use lanes::{Narrow, PACKED_ROWS, Wide};
+pub use noise::Noise;
 pub use sorted::SortedFinder;

@@ -3,15 +3,18 @@
 use gbt_kernel::{Team, order};
 use gbt_objective::{Link, Targets};
 
-use super::{GrowPolicy, Params};
+use super::{Booster, GrowPolicy, Params, TreeMethod};
+
+/// Past this, overfitting is a small risk, and a search would cost much for little.
+pub(crate) const MOST_SEARCHED_ROWS: usize = 1_000_000;
+/// The sizes of tree that the preset chooses from.
+pub(crate) const LEAF_COUNTS: [usize; 6] = [4, 8, 16, 32, 64, 160];
 
 /// What the preset may know of the training data.
 pub(crate) struct Shape {
     /// The number of rows with positive weight.
     pub rows: usize,
     pub columns: usize,
-    /// Whether a few labels are so far from the rest that no leaf can serve both.
-    pub outliers: bool,
     /// The labels' median distance from their median, among those that differ from it.
     pub spread: f64,
     /// That of the loss, once it is known.
@@ -22,14 +25,7 @@ pub(crate) struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self {
-            rows: 0,
-            columns: 0,
-            outliers: false,
-            spread: 1.0,
-            link: Link::Identity,
-            curvature: 1.0,
-        }
+        Self { rows: 0, columns: 0, spread: 1.0, link: Link::Identity, curvature: 1.0 }
     }
 }
 
@@ -43,9 +39,7 @@ impl Shape {
             distances.update(|_, run| run.iter_mut().for_each(|it| *it = (*it - median).abs()));
             distances.retain(|distance| distance > 0.0 && distance.is_finite());
             if targets.team().any(!distances.is_empty()) {
-                let [half, most, all] =
-                    [0.5, 0.98, 1.0].map(|share| quantile(&mut distances, share));
-                shape.outliers |= all > 100.0 * most;
+                let half = quantile(&mut distances, 0.5);
                 shape.spread = if column == 0 { half } else { shape.spread.max(half) };
             }
         }
@@ -65,7 +59,7 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
 
 /// The learning rate times the number of rounds. A median's steps are short, since the rows that are
 /// nearest to it hold it back. An extreme quantile rests on few rows, and soon overfits.
-fn path_length(user: &Params) -> f64 {
+pub(crate) fn path_length(user: &Params) -> f64 {
     let levels = match user.objective.as_deref().map(str::to_lowercase).as_deref() {
         Some("reg:absoluteerror" | "reg:quantileerror") => {
             user.quantile_alpha.as_deref().unwrap_or(&[0.5])
@@ -77,9 +71,16 @@ fn path_length(user: &Params) -> f64 {
     (45.0 * centrality).max(12.0)
 }
 
-pub(super) fn rounds(user: &Params) -> usize {
-    user.learning_rate
-        .map_or(300, |rate| (path_length(user) / rate).clamp(10.0, 3000.0).round() as usize)
+/// Very many rows bear a longer path.
+fn path_for_rows(user: &Params, shape: &Shape) -> f64 {
+    path_length(user) * if shape.rows > MOST_SEARCHED_ROWS { 4.0 } else { 1.0 }
+}
+
+pub(super) fn rounds(user: &Params, shape: &Shape) -> usize {
+    let usual = if shape.rows > MOST_SEARCHED_ROWS { 700 } else { 300 };
+    let at_rate =
+        |rate: f64| (path_for_rows(user, shape) / rate).clamp(10.0, 3000.0).round() as usize;
+    user.learning_rate.map_or(usual, at_rate)
 }
 
 fn is_forest(user: &Params) -> bool {
@@ -96,11 +97,12 @@ pub(super) fn subsample(user: &Params) -> f64 {
     if is_forest(user) { 0.632 } else { 1.0 }
 }
 
-pub(super) fn learning_rate(user: &Params) -> f64 {
+pub(super) fn learning_rate(user: &Params, shape: &Shape) -> f64 {
     if is_single_forest(user) {
         return 1.0;
     }
-    (path_length(user) / user.n_estimators.unwrap_or(rounds(user)) as f64).clamp(0.01, 0.3)
+    (path_for_rows(user, shape) / user.n_estimators.unwrap_or(rounds(user, shape)) as f64)
+        .clamp(0.01, 0.3)
 }
 
 pub(super) fn max_depth(user: &Params) -> usize {
@@ -112,17 +114,32 @@ pub(super) fn max_leaves(user: &Params, shape: &Shape) -> usize {
     match (depth_is_limited, is_single_forest(user)) {
         (true, _) => 0,
         (false, true) => 4096,
-        (false, false) => (shape.rows.isqrt() / 4).clamp(8, 63),
+        (false, false) => {
+            let steps = [300, 3000, 60_000, MOST_SEARCHED_ROWS];
+            LEAF_COUNTS[1 + steps.partition_point(|&rows| rows < shape.rows)]
+        }
     }
 }
 
 pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
-    let user_samples = user.colsample_bytree.or(user.colsample_bylevel).is_some();
-    if user_samples { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
+    if user.samples_columns() { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
 }
 
-pub(super) fn min_child_samples(user: &Params, shape: &Shape) -> usize {
-    if shape.outliers || is_single_forest(user) { 1 } else { (shape.rows / 100).clamp(1, 20) }
+/// A single forest has no later rounds to make up what the penalty takes.
+pub(super) fn reg_lambda(user: &Params, shape: &Shape) -> f64 {
+    match shape.link {
+        _ if is_single_forest(user) => 0.03 * shape.curvature,
+        Link::Sigmoid | Link::Softmax => 0.2,
+        _ => 2.0 * shape.curvature,
+    }
+}
+
+/// A few long steps cannot average the noise away.
+pub(super) fn split_noise(user: &Params, shape: &Shape) -> f64 {
+    let is_slow = user.n_estimators.is_none() || learning_rate(user, shape) <= 0.05;
+    let is_possible = user.tree_method.is_none_or(|method| method == TreeMethod::Hist)
+        && !user.booster.is_some_and(Booster::reweighs_rows);
+    if is_slow && is_possible { 0.3 } else { 0.0 }
 }
 
 pub(super) fn min_category_samples(shape: &Shape) -> usize {

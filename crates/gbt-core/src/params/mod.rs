@@ -11,7 +11,7 @@ mod rule;
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-pub(crate) use auto::{Shape, quantile};
+pub(crate) use auto::{LEAF_COUNTS, MOST_SEARCHED_ROWS, Shape, path_length, quantile};
 pub use choices::{
     AftDistribution, Algorithm, Booster, Criterion, Device, GrowPolicy, NormalizeType, Preset,
     RelativeLoss, SamplingMethod, TreeMethod,
@@ -52,18 +52,18 @@ parameters! {
 
     /// The number of boosting rounds. From an initial model, the number to add.
     n_estimators("num_boost_round"): usize [between(0.0, 1e8)] = 100,
-        auto("300, or about 15 / learning_rate if that is set") = auto::rounds(user);
+        auto("searched; without a search 300 (700 past a million rows), or about 15 / learning_rate if that is set") = auto::rounds(user, shape);
 
     /// The factor on each tree's values.
     learning_rate("eta"): f64 [Range(Excluded(0.0), Included(100.0))] = 0.3,
-        auto("15 / n_estimators (12 to 45 for quantiles), from 0.01 to 0.3, or 1 for a single forest") = auto::learning_rate(user);
+        auto("searched; without a search 15 / n_estimators (12 to 45 for quantiles, four times as much past a million rows), from 0.01 to 0.3, or 1 for a single forest") = auto::learning_rate(user, shape);
 
     /// The most splits from a root to a leaf, or 0 for no limit.
     max_depth: usize = 6, auto("0, or 6 if depthwise is asked for") = auto::max_depth(user);
 
     /// The most leaves of a tree, or 0 for no limit.
     max_leaves("num_leaves"): usize = 0,
-        auto("8 to 63 by the rows, 4096 in a single forest, or 0 if the depth is set") = auto::max_leaves(user, shape);
+        auto("searched from 4 to 160; without a search 8 to 160 by the rows, 4096 in a single forest, or 0 if the depth is set") = auto::max_leaves(user, shape);
 
     /// Which node is split next: the shallowest, or the one with the highest gain.
     grow_policy: GrowPolicy = GrowPolicy::DepthWise, auto("lossguide") = GrowPolicy::LossGuide;
@@ -72,14 +72,14 @@ parameters! {
     min_child_weight: f64 [at_least(0.0)] = 1.0, auto("0.001 of a typical row's") = 0.001 * shape.curvature;
 
     /// The fewest rows in a leaf.
-    min_child_samples("min_data_in_leaf"): usize = 1,
-        auto("1 to 20 by the rows, or 1 in a single forest or if a few labels are extreme") = auto::min_child_samples(user, shape);
+    min_child_samples("min_data_in_leaf"): usize = 1;
 
     /// The least gain of a split. It is XGBoost's gamma, which is twice the paper's.
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;
 
     /// The L2 penalty on leaf values.
-    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0, auto("0.03 of a typical row's Hessian") = 0.03 * shape.curvature;
+    reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0,
+        auto("0.2 for classes, else two typical rows' Hessians (0.03 of one in a single forest); the search may quadruple it") = auto::reg_lambda(user, shape);
 
     /// The L1 penalty on leaf values.
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;
@@ -107,7 +107,12 @@ parameters! {
 
     /// The share of its level's columns that a node may use.
     colsample_bynode: f64 [SHARE] = 1.0,
-        auto("0.5 but at least 4 columns, or 1 if another share is set") = auto::by_node(user, shape);
+        auto("0.5 but at least 4 columns, or 1 if another share is set; the search may halve it or make it 1") = auto::by_node(user, shape);
+
+    /// Above 0, splits are chosen at random, with chances that follow their gains to the power of
+    /// 1 / split_noise. The thresholds then vary from tree to tree, which smooths the model.
+    split_noise: f64 [between(0.0, 2.0)] = 0.0,
+        auto("0.3 with hist, which the search may halve, or 0 if n_estimators is set and the rate is above 0.05") = auto::split_noise(user, shape);
 
     /// For each column, 1 if predictions must not fall as it rises, -1 if they must not rise, or 0:
     /// as name=sign for some columns, or as a sign for every column in turn.
@@ -245,6 +250,11 @@ parameters! {
 impl Params {
     pub(crate) fn is_auto(&self) -> bool {
         self.preset.is_none_or(|preset| preset == Preset::Auto)
+    }
+
+    /// Whether any share of the columns is set.
+    pub(crate) fn samples_columns(&self) -> bool {
+        self.colsample_bytree.or(self.colsample_bylevel).or(self.colsample_bynode).is_some()
     }
 
     /// The number of threads that `n_jobs` asks for, or `None` for all.

@@ -28,6 +28,7 @@ impl Settings {
             | "monotone_constraints"
             | "num_parallel_tree"
             | "sampling_method"
+            | "split_noise"
             | "checkpoint"
                 if is_adaboost =>
             {
@@ -50,6 +51,10 @@ impl Settings {
             "sketch_eps" => unless(
                 matches!(self.tree_method, TreeMethod::Approx | TreeMethod::ApproxLocal),
                 "needs the tree_method approx or approx_local",
+            ),
+            "split_noise" => unless(
+                matches!(self.tree_method, TreeMethod::Hist | TreeMethod::Approx),
+                "needs the tree_method hist or approx",
             ),
             "max_bin" if self.tree_method == TreeMethod::Exact => {
                 Some("means nothing to the tree_method exact, which has no bins".into())

@@ -16,7 +16,7 @@ use crate::problem::Problem;
 use crate::rows::Rows;
 use crate::run::{Learner, Run};
 use crate::validation::Validation;
-use crate::{Dataset, Device, Error, finders, params, workers};
+use crate::{Dataset, Device, Error, finders, params, tuning, workers};
 
 /// The share of the rows that early stopping holds out when it has no validation set.
 const USUAL_HOLDOUT: f64 = 0.1;
@@ -123,7 +123,7 @@ impl<'a> Trainer<'a> {
         }
         Run::new(problem, validation, trees, |problem, trees| match held_out {
             Some(held_out) => Ok(Box::new(Cascade::new(problem, held_out)?)),
-            None => self.learner(problem, trees),
+            None => self.learner(goal, problem, trees),
         })
     }
 
@@ -154,20 +154,22 @@ impl<'a> Trainer<'a> {
 
     fn learner(
         &mut self,
+        goal: &Goal<'_>,
         problem: &mut Problem<'a>,
         trees: &[Tree],
     ) -> Result<Box<dyn Learner + 'a>, Error> {
         let Problem { settings, header, rows, .. } = &*problem;
         let (schema, table) = (&header.schema, &rows.data.table);
         schema.bind(table)?;
-        let trees_at_once =
-            header.trees_per_round.min(header.start.len()).min(rayon::current_num_threads());
+        let folds = tuning::folds(goal, problem).filter(|_| self.finder.is_none());
+        let trees_at_once = header.trees_per_round.min(header.start.len());
+        let finder_count = (trees_at_once * folds.unwrap_or(1)).min(rayon::current_num_threads());
         // Each row's state is rewritten in every round, so it has the first claim on memory.
         let state = rows.count() * (16 * header.start.len() + 16);
         let claim = Budget::current().and_then(|budget| budget.lease(state.min(budget.spare())));
         let mut finders = match &mut self.finder {
             Some(make) => vec![make(schema, table)?],
-            None => finders::built_in(settings, schema, table, trees_at_once)?,
+            None => finders::built_in(settings, schema, table, finder_count)?,
         };
         drop(claim);
         let missing = finders[0].missing_columns().map(|mut columns| {
@@ -177,11 +179,15 @@ impl<'a> Trainer<'a> {
             columns
         });
         problem.header.missing_columns = missing;
+        if let Some(folds) = folds {
+            tuning::search(&goal.params, problem, folds, &mut finders)?;
+            finders.truncate(trees_at_once);
+        }
         let Problem { settings, header, rows, .. } = &*problem;
         let schema = &header.schema;
         Ok(match &header.classes {
             _ if !settings.booster.reweighs_rows() => {
-                Box::new(Booster::new(problem, finders, trees)?)
+                Box::new(Booster::new(problem, settings, finders, trees)?)
             }
             Some(classes) => Box::new(Classifier::new(
                 finders.swap_remove(0),

@@ -7,7 +7,7 @@ use gbt_table::Condition;
 
 use super::histogram::Histogram;
 use crate::best::Best;
-use crate::scan::{Cells, Found};
+use crate::scan::{Cells, Found, Scanner};
 use crate::{GainRule, Query, Sums, Ties};
 
 /// `histogram` is changed and changed back.
@@ -99,12 +99,15 @@ fn search_flag<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, others:
 fn search_feature<S: Simd>(simd: S, best: &mut Best<'_>, feature: &Feature, cells: Cells<'_>) {
     let missing = feature.bins.missing_bin().map_or(Sums::default(), |bin| cells.at(bin));
     if feature.bins.is_categorical() {
-        best.offer_levels(simd, feature.column, cells, feature.bins.present(), missing);
-    } else if let Some(found) =
-        best.scanner(simd, Some(feature.column)).prefixes(cells, missing, best.bar())
-    {
+        return best.offer_levels(simd, feature.column, cells, feature.bins.present(), missing);
+    }
+    let thresholds = feature.bins.count() - 1;
+    let noise = best.noise(feature.column, thresholds).filter(|_| thresholds > 1);
+    let scanner = Scanner { noise, ..best.scanner(simd, Some(feature.column)) };
+    if let Some(found) = scanner.prefixes(cells, missing, best.bar()) {
         // The scan reaches the missing bin too, but by then no rows are left for the right.
         offer_threshold(best, feature, cells, missing, found, cells.prefix(simd, found.cell + 1));
+        noise.inspect(|(_, factors)| best.undo_noise(feature.column, factors.at(found.cell)));
     }
 }
 

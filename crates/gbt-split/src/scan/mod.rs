@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 
+use crate::noise::Factors;
 use crate::{Bounds, GainRule, Sums, Trend};
 
 /// The sums of a run of cells, a plane each. The length is a whole number of vectors, and `rows` is
@@ -66,6 +67,8 @@ pub(crate) struct Scanner<'a, S> {
     pub trend: Option<Trend>,
     /// With missing values on the right and on the left, whether ties go to the highest cell instead.
     pub highest_wins: [bool; 2],
+    /// The node's own score, and factors on what each candidate gains over that.
+    pub noise: Option<(f64, Factors<'a>)>,
 }
 
 impl<S: Simd> Scanner<'_, S> {
@@ -160,6 +163,13 @@ impl<S: Simd> Scanner<'_, S> {
                 present.h = running_sum::<S>(present.h, &mut before.h, fill);
                 present.rows = running_sum::<S>(present.rows, &mut before.rows, fill);
             }
+            let noise = self.noise.map(
+                #[inline(always)]
+                |(own, factors)| {
+                    let draws = S::f64s::from_slice(simd, &factors.draws(first)[..lanes]);
+                    (own, draws * factors.handicap)
+                },
+            );
             each_side::<SIDES>(
                 #[inline(always)]
                 |side| {
@@ -171,6 +181,7 @@ impl<S: Simd> Scanner<'_, S> {
                         left_top * right_bottom + right_top * left_bottom,
                         left_bottom * right_bottom,
                     );
+                    let top = with_noise::<S>(top, bottom, noise);
                     let mut open =
                         top.simd_ge(nearly_best * bottom) & left.h.min(right.h).simd_ge(least.h);
                     if COUNTED {
@@ -190,7 +201,8 @@ impl<S: Simd> Scanner<'_, S> {
                         // Constraints only lower a score, so those left out above still cannot win.
                         let (left_value, left_score) = self.rule.held::<S, _>(left, self.bounds);
                         let (right_value, right_score) = self.rule.held::<S, _>(right, self.bounds);
-                        score = score.min(left_score + right_score);
+                        score =
+                            score.min(with_noise::<S>(left_score + right_score, zero + 1.0, noise));
                         let rise = (right_value - left_value) * self.trend.map_or(0.0, Trend::sign);
                         open &= rise.simd_ge(0.0) | (node.h - present.h).simd_eq(missing.h);
                     }
@@ -225,6 +237,14 @@ impl<S: Simd> Scanner<'_, S> {
         }
         found
     }
+}
+
+/// The top of a score's fraction, once what it gains over the node's `own` is times `factors`.
+#[inline(always)]
+fn with_noise<S: Simd>(top: S::f64s, bottom: S::f64s, noise: Option<(f64, S::f64s)>) -> S::f64s {
+    let Some((own, factors)) = noise else { return top };
+    let own = bottom * own;
+    own + (top - own) * factors
 }
 
 /// A loop that is sure to be unrolled, so that each side's best stays in registers.

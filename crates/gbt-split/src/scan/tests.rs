@@ -41,7 +41,7 @@ fn every_copy_of_the_scan_agrees_with_a_plain_one() {
         let cells = Cells { g: &g, h: &h, rows: if rule.counts_rows() { &rows } else { &[] } };
         let by_level: Vec<_> = simd::levels()
                 .map(|level| dispatch!(level, simd => {
-                    let scanner = Scanner { simd, rule: &rule, node, bounds: Bounds::NONE, trend: None, highest_wins: [false; 2] };
+                    let scanner = Scanner { simd, rule: &rule, node, bounds: Bounds::NONE, trend: None, highest_wins: [false; 2], noise: None };
                     [scanner.prefixes(cells, missing, 0.0), scanner.singles(cells, missing, 0.0)]
                 }))
                 .collect();

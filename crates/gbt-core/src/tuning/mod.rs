@@ -1,0 +1,78 @@
+//! The `auto` preset's search for the size of the trees, their randomness and their number.
+//!
+//! It only chooses parameters. The model is then an ordinary run with those, on all the rows.
+
+mod climb;
+mod holdout;
+mod trials;
+
+use std::sync::Arc;
+
+use gbt_kernel::Team;
+use gbt_split::SplitFinder;
+
+use self::holdout::Holdout;
+use self::trials::Trials;
+use crate::evaluate::MeanLoss;
+use crate::goal::Goal;
+use crate::params::{Booster, MOST_SEARCHED_ROWS, Settings, TreeMethod};
+use crate::problem::Problem;
+use crate::{Error, Params};
+
+/// A fold holds out one of this many parts of the rows.
+const PARTS: usize = 5;
+
+/// The number of folds that the search uses, if there is to be one.
+pub(crate) fn folds(goal: &Goal<'_>, problem: &Problem<'_>) -> Option<usize> {
+    let settings = &problem.settings;
+    let is_wanted = goal.params.is_auto()
+        && goal.params.n_estimators.is_none()
+        && goal.initial.is_none()
+        && settings.booster == Booster::GbTree
+        && settings.tree_method == TreeMethod::Hist
+        && settings.num_parallel_tree == 1
+        // Otherwise the held-out rows would show in the other rows' gradients.
+        && problem.loss.is_additive();
+    match is_wanted.then(|| Team::current().sum(problem.rows.count()))? {
+        // A held-out part would say too little.
+        0..200 => None,
+        200..3000 => Some(4),
+        3000..60_000 => Some(2),
+        60_000..=MOST_SEARCHED_ROWS => Some(1),
+        _ => None,
+    }
+}
+
+/// Sets the parameters that `user` left open to the best that this many `folds` find. It borrows the
+/// `finders`, and runs as many folds at a time as there are of those.
+pub(crate) fn search(
+    user: &Params,
+    problem: &mut Problem<'_>,
+    folds: usize,
+    finders: &mut Vec<Box<dyn SplitFinder>>,
+) -> Result<(), Error> {
+    let folds = Holdout::list(problem, PARTS, folds)?;
+    if folds.is_empty() {
+        return Ok(());
+    }
+    let loss = &problem.loss;
+    let metric = loss.default_metric().unwrap_or_else(|| Arc::new(MeanLoss(loss.clone())));
+    let mut trials = Trials::new(problem, folds, metric, std::mem::take(finders));
+    let chosen = climb::best_settings(user, &mut trials)?;
+    *finders = trials.into_finders();
+    if let Some(settings) = chosen {
+        problem.settings = settings;
+    }
+    Ok(())
+}
+
+/// Sets in `params` all that a search could change, to its value in `settings`.
+pub(crate) fn settle(params: &mut Params, settings: &Settings) {
+    params.n_estimators = Some(settings.n_estimators);
+    params.learning_rate = Some(settings.learning_rate);
+    params.max_leaves = Some(settings.max_leaves);
+    params.max_depth = Some(settings.max_depth);
+    params.colsample_bynode = Some(settings.colsample_bynode);
+    params.split_noise = Some(settings.split_noise);
+    params.reg_lambda = Some(settings.reg_lambda);
+}
