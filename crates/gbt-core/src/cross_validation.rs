@@ -1,5 +1,5 @@
 use crate::validation::Curve;
-use crate::{Dataset, Error, Trainer, Training, tuning};
+use crate::{Dataset, Error, Trainer, Training, Value};
 
 /// The results of cross-validation.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct CrossValidation {
     pub rounds: usize,
     /// Their learning rate, which the `auto` preset would choose anew for that number of rounds.
     pub learning_rate: f64,
+    /// What the `auto` preset's search chose, as in [`Training::chosen`].
+    pub chosen: Vec<(&'static str, Value)>,
     /// Things that the user should know.
     pub notes: Vec<String>,
 }
@@ -90,7 +92,7 @@ impl<'a> Trainer<'a> {
             for (at, fold) in goal.splitter(&rows)?.folds(folds)?.into_iter().enumerate().rev() {
                 let tested = vec![(format!("fold {}", at + 1), rows.select(&fold.test)?)];
                 let run = self.start(&goal, rows.select(&fold.train)?, tested, false)?;
-                tuning::settle(&mut goal.params, &run.problem.settings);
+                goal.params.set_all(run.problem.chosen.iter().cloned())?;
                 runs.insert(0, run);
                 test_rows.insert(0, fold.test.iter().map(|&row| rows.original(row)).collect());
             }
@@ -100,8 +102,9 @@ impl<'a> Trainer<'a> {
             let folds =
                 runs.into_iter().map(|run| run.finish(best)).collect::<Result<Vec<_>, _>>()?;
             let rounds = folds.iter().map(|fold| fold.model.rounds()).max().unwrap_or(0);
-            let notes = folds[folds.len() - 1].notes.clone();
-            Ok(CrossValidation { folds, test_rows, means, rounds, learning_rate, notes })
+            let Training { chosen, notes, .. } = &folds[folds.len() - 1];
+            let (chosen, notes) = (chosen.clone(), notes.clone());
+            Ok(CrossValidation { folds, test_rows, means, rounds, learning_rate, chosen, notes })
         })?
     }
 }

@@ -11,7 +11,7 @@ use gbt_table::Schema;
 use crate::goal::Goal;
 use crate::params::{Settings, Shape, quantile};
 use crate::rows::Rows;
-use crate::{Error, Part, adaboost, class_weights, workers};
+use crate::{Error, Part, Value, adaboost, class_weights, workers};
 
 pub(crate) struct Problem<'a> {
     pub rows: Rows<'a>,
@@ -20,6 +20,10 @@ pub(crate) struct Problem<'a> {
     pub loss: Arc<dyn Loss>,
     pub settings: Settings,
     pub header: Header,
+    /// See [`Shape::outliers`].
+    pub has_outliers: bool,
+    /// What the preset's search chose, if there was one.
+    pub chosen: Vec<(&'static str, Value)>,
     pub notes: Vec<String>,
 }
 
@@ -86,7 +90,16 @@ impl<'a> Problem<'a> {
             adaboost::adapt(&mut header, &settings)?;
         }
 
-        let mut problem = Self { rows, offsets, loss, settings, header, notes };
+        let mut problem = Self {
+            rows,
+            offsets,
+            loss,
+            settings,
+            header,
+            has_outliers: shape.outliers,
+            chosen: Vec::new(),
+            notes,
+        };
         if problem.loss.link() == Link::Softmax
             && !problem.settings.monotone_constraints.0.is_empty()
         {

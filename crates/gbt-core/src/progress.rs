@@ -2,7 +2,7 @@
 
 use gbt_model::{Model, Tree};
 
-use crate::{Curve, Diagnostics};
+use crate::{Curve, Diagnostics, Value};
 
 /// What a callback is told after each round.
 #[derive(Debug)]
@@ -32,6 +32,9 @@ pub struct Training {
     pub best_round: Option<usize>,
     /// How AdaBoost or a cascade went.
     pub diagnostics: Option<Diagnostics>,
+    /// The parameters that the `auto` preset searched for, or none if it made no search. Setting them
+    /// gives the same model without one.
+    pub chosen: Vec<(&'static str, Value)>,
     /// Things that the user should know, such as a column that looks like an id.
     pub notes: Vec<String>,
 }

@@ -130,7 +130,7 @@ impl<'a> Run<'a> {
         let per_round = problem.header.trees_per_round;
         trees.truncate(best.map_or(usize::MAX, |best| inherited + (best + 1) * per_round));
         let diagnostics = learner.finish(&mut problem, &mut trees)?;
-        let Problem { mut header, mut settings, notes, .. } = problem;
+        let Problem { mut header, mut settings, chosen, notes, .. } = problem;
         settings.n_estimators = trees.len() / per_round;
         header.params = settings.recorded();
         let first_round = inherited / per_round;
@@ -141,6 +141,7 @@ impl<'a> Run<'a> {
             first_round,
             best_round,
             diagnostics,
+            chosen,
             notes,
         })
     }

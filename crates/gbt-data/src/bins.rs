@@ -1,6 +1,3 @@
-use fearless_simd::{dispatch, f64x8, prelude::*};
-use gbt_kernel::simd;
-
 /// How one column's values map to bins. Present values come first, in order, then missing ones if
 /// the column has any.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,41 +90,47 @@ pub(crate) fn count_up_to(values: &[f64], top: f64) -> usize {
     values[..reach.min(values.len())].partition_point(|&value| value <= top)
 }
 
-const FAN_OUT: usize = 16;
+/// Values whose searches advance in step, so that none waits on its own loads.
+const TOGETHER: usize = 8;
 
-/// [`Bins::bin`] for many values: a two-level tree of cuts, each level searched by vector compares.
+/// [`Bins::bin`] for many values: binary searches without branches.
 pub(crate) struct BinSearch<'a> {
     bins: &'a Bins,
-    /// The last cut of each leaf.
-    root: [f64; FAN_OUT],
-    leaves: [[f64; FAN_OUT]; FAN_OUT],
+    /// The cuts as a complete binary tree, level after level from position 1.
+    tree: Vec<f64>,
 }
 
 impl<'a> BinSearch<'a> {
     pub fn new(bins: &'a Bins) -> Self {
-        let mut leaves = [[f64::INFINITY; FAN_OUT]; FAN_OUT];
-        leaves.as_flattened_mut().iter_mut().zip(&bins.cuts).for_each(|(to, from)| *to = *from);
-        Self { bins, root: leaves.map(|leaf| leaf[FAN_OUT - 1]), leaves }
+        let len = (bins.cuts.len() + 1).next_power_of_two();
+        let cut = |node: usize| {
+            let level = node.max(1).ilog2();
+            let rank = (2 * (node.max(1) - (1 << level)) + 1) * (len >> level) / 2;
+            bins.cuts.get(rank.wrapping_sub(1)).copied().unwrap_or(f64::INFINITY)
+        };
+        Self { bins, tree: (0..len).map(cut).collect() }
     }
 
-    pub fn apply(&self, level: simd::Level, values: &[f64], out: &mut [u16]) {
-        if self.bins.categorical || self.bins.cuts.len() >= FAN_OUT * FAN_OUT {
+    pub fn apply(&self, values: &[f64], out: &mut [u16]) {
+        if self.bins.categorical {
             return self.bins.bin_each(values, out);
         }
-        let missing = self.bins.present;
-        dispatch!(level, simd => for (bin, &value) in out.iter_mut().zip(values) {
-            let leaf = count_below(simd, &self.root, value) % FAN_OUT;
-            let present = leaf * FAN_OUT + count_below(simd, &self.leaves[leaf], value);
-            *bin = (present | (usize::from(value.is_nan()) * missing)) as u16;
-        });
+        let (tree, missing) = (&self.tree[..], self.bins.present);
+        let Some(last) = tree.len().checked_sub(1) else { return };
+        let (groups, rest) = values.as_chunks::<TOGETHER>();
+        for (values, out) in groups.iter().zip(out.as_chunks_mut::<TOGETHER>().0) {
+            let mut nodes = [1; TOGETHER];
+            for _ in 0..tree.len().ilog2() {
+                for (node, value) in nodes.iter_mut().zip(values) {
+                    *node = 2 * *node + usize::from(tree[*node & last] < *value);
+                }
+            }
+            for ((bin, node), value) in out.iter_mut().zip(nodes).zip(values) {
+                *bin = ((node & last) | (usize::from(value.is_nan()) * missing)) as u16;
+            }
+        }
+        self.bins.bin_each(rest, &mut out[values.len() - rest.len()..]);
     }
-}
-
-#[inline(always)]
-fn count_below<S: Simd>(simd: S, cuts: &[f64; FAN_OUT], value: f64) -> usize {
-    let low = f64x8::from_slice(simd, &cuts[..8]).simd_lt(value).to_bitmask();
-    let high = f64x8::from_slice(simd, &cuts[8..]).simd_lt(value).to_bitmask();
-    (low | high << 8).count_ones() as usize
 }
 
 #[cfg(test)]
@@ -135,17 +138,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_vector_search_agrees_with_the_plain_one() {
+    fn the_search_of_many_values_agrees_with_the_plain_one() {
         for count in [0, 1, 15, 16, 17, 254, 255, 256, 1000] {
             let bins = Bins::numeric((0..count).map(f64::from).collect(), true, true);
             let mut values: Vec<f64> = (-2..2 * count + 2).map(|n| f64::from(n) / 2.0).collect();
             values.extend([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]);
             let plain: Vec<u16> = values.iter().map(|&value| bins.bin(value)).collect();
-            for level in simd::levels() {
-                let mut fast = vec![0; values.len()];
-                BinSearch::new(&bins).apply(level, &values, &mut fast);
-                assert_eq!(fast, plain, "{count} cuts at {level:?}");
-            }
+            let mut fast = vec![0; values.len()];
+            BinSearch::new(&bins).apply(&values, &mut fast);
+            assert_eq!(fast, plain, "{count} cuts");
         }
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use gbt_kernel::{Team, paced, single};
 
 use crate::Bins;
+use crate::buckets::Buckets;
 use crate::ranks::{Ranked, Ranks};
 
 /// A column's bins, and how its rows fall into them.
@@ -39,11 +40,14 @@ impl Census {
         Self::new(Bins::categorical(levels, missing > 0), sizes, missing)
     }
 
-    /// The census of `values`, which it overwrites, and of `absent.1` more rows with the value
+    /// The census of `values`, which it may overwrite, and of `absent.1` more rows with the value
     /// `absent.0`, which is 0 or NaN.
     pub fn of_numbers(values: &mut [f64], absent: (f64, usize), max_bin: usize) -> Self {
         let rows = values.len() + absent.1;
-        Self::of_ranks(&Ranked::new(values, absent), rows, max_bin)
+        match (absent.1 == 0).then(|| Buckets::new(values)).flatten() {
+            Some(buckets) => Self::of_ranks(&buckets, rows, max_bin),
+            None => Self::of_ranks(&Ranked::new(values, absent), rows, max_bin),
+        }
     }
 
     /// The census of `rows` rows, of which those that are not `ranked` are missing.

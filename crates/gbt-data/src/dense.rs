@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, Team, pace, simd};
+use gbt_kernel::{Buffer, Team, pace};
 use gbt_table::{DenseFeatures, Kind, Schema};
 use rayon::prelude::*;
 
@@ -72,7 +72,7 @@ pub(crate) fn block(
                 group.iter().zip(&searches).zip(bins.chunks_mut(rows.len()))
             {
                 table.read(feature.column, rows.start + start, values);
-                search.apply(simd::level(), values, &mut bins[start..]);
+                search.apply(values, &mut bins[start..]);
             }
         }
         for (feature, bins) in group.iter().zip(bins.chunks(rows.len())) {

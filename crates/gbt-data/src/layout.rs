@@ -58,6 +58,9 @@ impl Layout {
 /// Up to here the bins stay in cache, and threads share a node by panel more cheaply than by row.
 const FEW_ROWS: usize = 1 << 15;
 
+/// Up to here a panel and the gradients stay in the last-level cache.
+const CACHED_ROWS: usize = 1 << 17;
+
 /// Rows for each block: several blocks for each thread, but not so short that a node's share of
 /// one is mostly overhead.
 pub(crate) fn block_rows(rows: usize) -> usize {
@@ -112,7 +115,9 @@ fn panels(features: &[Feature], rows: usize, parts: usize) -> (Vec<Vec<usize>>, 
     }
     words.sort_by_key(|&index| (features[index].sparse, features[index].is_flag()));
 
-    let count = bytes.len().div_ceil(MAX_BYTE_SLOTS).max(parts.min(bytes.len() / 6));
+    // Half as many slots fit the first-level cache, but take twice the fetches from memory.
+    let slots = if rows <= CACHED_ROWS { MAX_BYTE_SLOTS / 2 } else { MAX_BYTE_SLOTS };
+    let count = bytes.len().div_ceil(slots).max(parts.min(bytes.len() / 6));
     let share = |part| bytes[part * bytes.len() / count..(part + 1) * bytes.len() / count].to_vec();
 
     let all_cells: usize = words.iter().map(|&index| features[index].cells()).sum();

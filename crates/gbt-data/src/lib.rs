@@ -24,6 +24,7 @@
 
 mod binning;
 mod bins;
+mod buckets;
 mod columns;
 mod csc;
 mod cuts;

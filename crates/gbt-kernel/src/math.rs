@@ -58,7 +58,9 @@ pub fn exp(x: f64) -> f64 {
     let rest = x - from_integer(n) * LN_2_HIGH - from_integer(n) * LN_2_LOW;
     let near_one = 1.0 + (rest + rest * rest * polynomial(rest, &TAYLOR));
     // Two factors, because 2ⁿ alone can be out of range when the product is not.
-    near_one * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
+    // The shift is of a positive number, since AVX2 has no other for 64 bits.
+    let half = (n.wrapping_add(2048) as u64 >> 1) as i64 - 1024;
+    near_one * power_of_two(half) * power_of_two(n.wrapping_sub(half))
 }
 
 /// The natural logarithm, to a relative error of 6e-16.

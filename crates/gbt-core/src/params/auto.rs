@@ -1,6 +1,6 @@
 //! The values of the `auto` preset that follow from the data or from other parameters.
 
-use gbt_kernel::{Team, order};
+use gbt_kernel::{Buffer, Team, order};
 use gbt_objective::{Link, Targets};
 
 use super::{Booster, GrowPolicy, Params, TreeMethod};
@@ -15,6 +15,8 @@ pub(crate) struct Shape {
     /// The number of rows with positive weight.
     pub rows: usize,
     pub columns: usize,
+    /// Whether a few labels or weights are so far from the rest that they would decide any metric.
+    pub outliers: bool,
     /// The labels' median distance from their median, among those that differ from it.
     pub spread: f64,
     /// That of the loss, once it is known.
@@ -25,7 +27,14 @@ pub(crate) struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self { rows: 0, columns: 0, spread: 1.0, link: Link::Identity, curvature: 1.0 }
+        Self {
+            rows: 0,
+            columns: 0,
+            outliers: false,
+            spread: 1.0,
+            link: Link::Identity,
+            curvature: 1.0,
+        }
     }
 }
 
@@ -39,9 +48,16 @@ impl Shape {
             distances.update(|_, run| run.iter_mut().for_each(|it| *it = (*it - median).abs()));
             distances.retain(|distance| distance > 0.0 && distance.is_finite());
             if targets.team().any(!distances.is_empty()) {
-                let half = quantile(&mut distances, 0.5);
+                let [half, most, all] =
+                    [0.5, 0.98, 1.0].map(|share| quantile(&mut distances, share));
+                shape.outliers |= all > 100.0 * most;
                 shape.spread = if column == 0 { half } else { shape.spread.max(half) };
             }
+        }
+        if let Some(weights) = targets.weights {
+            let mut weights = Buffer::from(weights);
+            let [most, all] = [0.98, 1.0].map(|share| quantile(&mut weights, share));
+            shape.outliers |= all > 1000.0 * most;
         }
         shape
     }
@@ -125,10 +141,11 @@ pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
     if user.samples_columns() { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
 }
 
-/// A single forest has no later rounds to make up what the penalty takes.
+/// A single forest has no later rounds to make up what the penalty takes, and until an outlier is
+/// fitted it draws every split.
 pub(super) fn reg_lambda(user: &Params, shape: &Shape) -> f64 {
     match shape.link {
-        _ if is_single_forest(user) => 0.03 * shape.curvature,
+        _ if is_single_forest(user) || shape.outliers => 0.03 * shape.curvature,
         Link::Sigmoid | Link::Softmax => 0.2,
         _ => 2.0 * shape.curvature,
     }
@@ -139,7 +156,7 @@ pub(super) fn split_noise(user: &Params, shape: &Shape) -> f64 {
     let is_slow = user.n_estimators.is_none() || learning_rate(user, shape) <= 0.05;
     let is_possible = user.tree_method.is_none_or(|method| method == TreeMethod::Hist)
         && !user.booster.is_some_and(Booster::reweighs_rows);
-    if is_slow && is_possible { 0.3 } else { 0.0 }
+    if is_slow && is_possible && !shape.outliers { 0.3 } else { 0.0 }
 }
 
 pub(super) fn min_category_samples(shape: &Shape) -> usize {

@@ -244,7 +244,7 @@ macro_rules! parameters {
         }
 
         impl Settings {
-            pub(super) fn values(&self) -> Vec<(&'static str, Value)> {
+            pub(crate) fn values(&self) -> Vec<(&'static str, Value)> {
                 vec![$((stringify!($name), self.$name.to_value()),)*]
             }
         }

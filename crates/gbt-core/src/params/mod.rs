@@ -79,7 +79,7 @@ parameters! {
 
     /// The L2 penalty on leaf values.
     reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0,
-        auto("0.2 for classes, else two typical rows' Hessians (0.03 of one in a single forest); the search may quadruple it") = auto::reg_lambda(user, shape);
+        auto("0.2 for classes, else two typical rows' Hessians (0.03 of one in a single forest, or with extreme outliers); the search may quadruple it") = auto::reg_lambda(user, shape);
 
     /// The L1 penalty on leaf values.
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;
@@ -112,7 +112,7 @@ parameters! {
     /// Above 0, splits are chosen at random, with chances that follow their gains to the power of
     /// 1 / split_noise. The thresholds then vary from tree to tree, which smooths the model.
     split_noise: f64 [between(0.0, 2.0)] = 0.0,
-        auto("0.3 with hist, which the search may halve, or 0 if n_estimators is set and the rate is above 0.05") = auto::split_noise(user, shape);
+        auto("0.3 with hist, which the search may halve, or 0 if n_estimators is set and the rate is above 0.05, or with extreme outliers") = auto::split_noise(user, shape);
 
     /// For each column, 1 if predictions must not fall as it rises, -1 if they must not rise, or 0:
     /// as name=sign for some columns, or as a sign for every column in turn.

@@ -17,7 +17,7 @@ use crate::evaluate::MeanLoss;
 use crate::goal::Goal;
 use crate::params::{Booster, MOST_SEARCHED_ROWS, Settings, TreeMethod};
 use crate::problem::Problem;
-use crate::{Error, Params};
+use crate::{Error, Params, Value};
 
 /// A fold holds out one of this many parts of the rows.
 const PARTS: usize = 5;
@@ -31,6 +31,7 @@ pub(crate) fn folds(goal: &Goal<'_>, problem: &Problem<'_>) -> Option<usize> {
         && settings.booster == Booster::GbTree
         && settings.tree_method == TreeMethod::Hist
         && settings.num_parallel_tree == 1
+        && !problem.has_outliers
         // Otherwise the held-out rows would show in the other rows' gradients.
         && problem.loss.is_additive();
     match is_wanted.then(|| Team::current().sum(problem.rows.count()))? {
@@ -61,18 +62,20 @@ pub(crate) fn search(
     let chosen = climb::best_settings(user, &mut trials)?;
     *finders = trials.into_finders();
     if let Some(settings) = chosen {
-        problem.settings = settings;
+        (problem.chosen, problem.settings) = (choices(&settings), settings);
     }
     Ok(())
 }
 
-/// Sets in `params` all that a search could change, to its value in `settings`.
-pub(crate) fn settle(params: &mut Params, settings: &Settings) {
-    params.n_estimators = Some(settings.n_estimators);
-    params.learning_rate = Some(settings.learning_rate);
-    params.max_leaves = Some(settings.max_leaves);
-    params.max_depth = Some(settings.max_depth);
-    params.colsample_bynode = Some(settings.colsample_bynode);
-    params.split_noise = Some(settings.split_noise);
-    params.reg_lambda = Some(settings.reg_lambda);
+/// The parameters that a search can change, with their values in `settings`.
+fn choices(settings: &Settings) -> Vec<(&'static str, Value)> {
+    let names = [
+        "n_estimators",
+        "learning_rate",
+        "max_leaves",
+        "colsample_bynode",
+        "split_noise",
+        "reg_lambda",
+    ];
+    settings.values().into_iter().filter(|(name, _)| names.contains(name)).collect()
 }

@@ -12,6 +12,7 @@ mod random;
 mod reference;
 mod settings;
 mod splits;
+mod tuning;
 mod workers;
 
 use gbt_core::{Column, Dataset, Model, Params, Preset, Table, TreeMethod};

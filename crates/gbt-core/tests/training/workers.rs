@@ -17,7 +17,10 @@ type Rows = std::ops::Range<usize>;
 /// One worker has no rows, one has a few, and their order is not the rows'.
 const SHARES: [Rows; 4] = [40..4000, 0..0, 4000..ROWS, 0..40];
 
-fn on_workers<T: Send>(shares: &[Rows], work: impl Fn(Arc<InProcess>, Rows) -> T + Sync) -> Vec<T> {
+pub(crate) fn on_workers<T: Send>(
+    shares: &[Rows],
+    work: impl Fn(Arc<InProcess>, Rows) -> T + Sync,
+) -> Vec<T> {
     std::thread::scope(|scope| {
         let links = InProcess::group(shares.len()).into_iter().zip(shares);
         let workers: Vec<_> =

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use fearless_simd::dispatch;
-use gbt_data::{Codes, MAX_PANEL_CELLS, Panel};
+use gbt_data::{Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel};
 use gbt_kernel::simd::{self, prefetch};
 use gbt_kernel::{Buffer, pace};
 
@@ -103,16 +103,22 @@ fn chunk<L: Lanes>(
     let cells: &mut [L; MAX_PANEL_CELLS] =
         bytemuck::cast_slice_mut(cells).first_chunk_mut().expect("no lanes are wider than Wide");
     macro_rules! unrolled {
-        ($bins:ident, $stride:ident, $($slots:literal)*) => {
-            match panel.slots.len() {
-                $($slots => add_bytes::<L, $slots>($bins, *$stride, packed, rows, cells),)*
-                _ => unreachable!("a byte panel has from 1 to MAX_BYTE_SLOTS slots"),
+        ($codes:ident, $stride:ident, $count:expr) => {
+            unrolled!($codes, $stride, $count,
+                1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32)
+        };
+        ($codes:ident, $stride:ident, $count:expr, $($counts:literal)*) => {
+            match $count {
+                $($counts => add_even::<L, _, $counts>($codes, *$stride, packed, rows, cells),)*
+                _ => unreachable!("only rows of up to MAX_BYTE_SLOTS codes are unrolled"),
             }
         };
     }
     match codes {
-        Codes::Bytes { bins, stride } => unrolled!(bins, stride,
-            1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32),
+        Codes::Bytes { bins, stride } => unrolled!(bins, stride, panel.slots.len()),
+        Codes::Words { cells: codes, width: width @ ..=MAX_BYTE_SLOTS } => {
+            unrolled!(codes, width, *width)
+        }
         Codes::Words { cells: codes, width } => {
             add_words(codes, |row| row * width..(row + 1) * width, packed, rows, cells);
         }
@@ -129,22 +135,61 @@ fn chunk<L: Lanes>(
     });
 }
 
+/// What a row has for each cell that it adds to.
+trait Code: Copy + Into<usize> {
+    /// How far apart the cells that a row's successive codes count from lie.
+    const STEP: usize;
+
+    /// Four codes from one load, since loads are scarcer than shifts.
+    fn four(codes: [Self; 4]) -> [usize; 4];
+}
+
+impl Code for u8 {
+    const STEP: usize = SLOT_CELLS;
+
+    #[inline(always)]
+    fn four(codes: [u8; 4]) -> [usize; 4] {
+        let word = u32::from_le_bytes(codes) as usize;
+        [0, 8, 16, 24].map(|shift| word >> shift & 0xff)
+    }
+}
+
+impl Code for u16 {
+    const STEP: usize = 0;
+
+    #[inline(always)]
+    fn four(codes: [u16; 4]) -> [usize; 4] {
+        let word = u64::from_le_bytes(bytemuck::cast(codes.map(u16::to_le_bytes)));
+        [0, 16, 32, 48].map(|shift| (word >> shift & 0xffff) as usize)
+    }
+}
+
+/// Adds rows of `COUNT` codes each, which start `stride` apart.
 #[inline(never)]
-fn add_bytes<L: Lanes, const SLOTS: usize>(
-    bins: &[u8],
+fn add_even<L: Lanes, C: Code, const COUNT: usize>(
+    codes: &[C],
     stride: usize,
     packed: &[L],
     rows: &[usize],
     cells: &mut [L; MAX_PANEL_CELLS],
 ) {
     for (&row, &later) in rows.iter().zip(&rows[AHEAD..]) {
-        prefetch(bins.as_ptr().wrapping_add(later * stride + SLOTS - 1));
-        prefetch(packed.as_ptr().wrapping_add(later));
-        let (gradient, bins) = (packed[row], &bins[row * stride..][..SLOTS]);
-        for slot in 0..SLOTS {
-            let cell = &mut cells[slot * SLOT_CELLS + usize::from(bins[slot])];
-            *cell = cell.add(gradient);
+        let upcoming = codes.as_ptr().wrapping_add(later * stride);
+        prefetch(upcoming.wrapping_add(COUNT - 1));
+        if C::STEP == 0 && !COUNT.is_power_of_two() {
+            prefetch(upcoming);
         }
+        prefetch(packed.as_ptr().wrapping_add(later));
+        let (gradient, (fours, rest)) = (packed[row], codes[row * stride..][..COUNT].as_chunks());
+        let mut add = |at: usize, code: usize| {
+            let cell = &mut cells[at * C::STEP + code];
+            *cell = cell.add(gradient);
+        };
+        for (group, &codes) in fours.iter().enumerate() {
+            let codes = C::four(codes);
+            (0..4).for_each(|at| add(4 * group + at, codes[at]));
+        }
+        rest.iter().zip(4 * fours.len()..).for_each(|(&code, at)| add(at, code.into()));
     }
 }
 

@@ -65,10 +65,17 @@ impl Scratch {
     ) {
         #[inline(always)]
         fn fill(flags: &mut [u16], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
-            flags
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
+            // Four rows come in one load and their flags go in one store.
+            let (fours, rest) = rows.as_chunks::<4>();
+            for (flags, &rows) in flags.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
+                let (rows, mut all): (u64, u64) = (bytemuck::cast(rows), 0);
+                for shift in [0, 16, 32, 48] {
+                    all |= u64::from(goes_left(usize::from((rows >> shift) as u16))) << shift;
+                }
+                *flags = bytemuck::cast(all);
+            }
+            let last = flags[4 * fours.len()..].iter_mut().zip(rest);
+            last.for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
         }
         if rows.is_empty() {
             return;

@@ -273,9 +273,9 @@ impl SplitFinder for HistFinder {
             let sides = [split.left, self.nodes[parent].sums - split.left];
             self.nodes.extend(sides.map(|sums| Node { parent, sums }));
         }
-        let routes: Vec<_> = partitions.iter().map(|each| Route::new(&self.layout, each)).collect();
+        let routes = partitions.iter().map(|each| Route::new(&self.layout, each)).collect();
         match &mut self.source {
-            Source::Memory(rows) => rows.partition(&routes),
+            Source::Memory(rows) => rows.partition(routes),
             Source::Elsewhere(rows) => rows.partition(routes)?,
         }
         Ok(())

@@ -99,6 +99,7 @@ impl List<'_> {
         column: impl Fn(&Feature) -> BinColumn<'c>,
     ) {
         pace();
+        self.nodes.resize(self.nodes.len() + 2 * routes.len(), Place::default());
         Scratch::with(|scratch| {
             for route in routes {
                 let feature = &features[route.feature];
@@ -108,7 +109,8 @@ impl List<'_> {
                     let middle = range.start + scratch.divide(simd::level(), rows) as u32;
                     (range.start..middle, middle..range.end)
                 });
-                self.nodes.extend([[sampled.0, others.0], [sampled.1, others.1]]);
+                self.nodes[route.left] = [sampled.0, others.0];
+                self.nodes[route.left + 1] = [sampled.1, others.1];
             }
         });
     }
@@ -146,10 +148,12 @@ impl Rows {
         segments.filter(|segment| !segment.rows.is_empty()).collect()
     }
 
-    pub fn partition(&mut self, routes: &[Route]) {
+    pub fn partition(&mut self, mut routes: Vec<Route>) {
+        // A column then comes into the cache once for all its splits.
+        routes.sort_by_key(|route| route.feature);
         let (matrix, lists) = (&*self.matrix, self.lists.each().into_par_iter());
         lists.enumerate().with_max_len(1).for_each(|(block, mut list)| {
-            list.partition(routes, matrix.features(), |feature| matrix.column(block, feature));
+            list.partition(&routes, matrix.features(), |feature| matrix.column(block, feature));
         });
     }
 

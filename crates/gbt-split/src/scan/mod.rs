@@ -110,7 +110,7 @@ impl<S: Simd> Scanner<'_, S> {
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
-        let is_plain = self.rule.is_plain() && !self.is_constrained();
+        let is_plain = self.rule.is_plain() && !self.is_constrained() && self.noise.is_none();
         macro_rules! copies {
             ($($plain:literal $counted:literal $sides:literal),*) => {
                 match (is_plain, !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
@@ -163,7 +163,7 @@ impl<S: Simd> Scanner<'_, S> {
                 present.h = running_sum::<S>(present.h, &mut before.h, fill);
                 present.rows = running_sum::<S>(present.rows, &mut before.rows, fill);
             }
-            let noise = self.noise.map(
+            let noise = self.noise.filter(|_| !PLAIN && KIND == PREFIXES).map(
                 #[inline(always)]
                 |(own, factors)| {
                     let draws = S::f64s::from_slice(simd, &factors.draws(first)[..lanes]);
