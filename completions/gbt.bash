@@ -129,7 +129,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__cv)
-            opts="-h --folds --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --time --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
+            opts="-h --folds --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -180,6 +180,10 @@ _gbt() {
                     return 0
                     ;;
                 --empty-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --percent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -475,7 +479,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__eval)
-            opts="-h --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-h --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -529,6 +533,10 @@ _gbt() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --percent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --eval-metric)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -557,7 +565,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__explain)
-            opts="-o -h --output --keep --strict --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-o -h --output --keep --strict --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -612,6 +620,10 @@ _gbt() {
                     return 0
                     ;;
                 --empty-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --percent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -819,7 +831,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__predict)
-            opts="-o -h --output --keep --strict --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-o -h --output --keep --strict --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -877,6 +889,10 @@ _gbt() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --percent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --n-jobs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -901,7 +917,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__report)
-            opts="-o -h --output --title --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
+            opts="-o -h --output --title --strict --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --eval-metric --nthread --n-jobs --memory-limit --cache-dir --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -967,6 +983,10 @@ _gbt() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --percent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --eval-metric)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -995,7 +1015,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__train)
-            opts="-h --valid --model --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --time --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
+            opts="-h --valid --model --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1050,6 +1070,10 @@ _gbt() {
                     return 0
                     ;;
                 --empty-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --percent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -50,6 +50,7 @@ complete -c gbt -n "__fish_gbt_using_subcommand train" -l decimal -d 'The decima
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand train" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l time -d 'The column of times, so that validation uses later rows than training' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l init-model -d 'A model to add rounds to' -r -F
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l config -d 'A TOML file of parameters, which flags override' -r -F
@@ -112,6 +113,8 @@ complete -c gbt -n "__fish_gbt_using_subcommand train" -l device -d 'The hardwar
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l checkpoint -d 'A file in which a run keeps its progress. The same run, started again, goes on from there, and removes the file when it ends. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand train" -l keep-totals -d 'Read a row that looks like totals as data'
+complete -c gbt -n "__fish_gbt_using_subcommand train" -l keep-case -d 'Keep labels and categories such as Yes and yes apart'
 complete -c gbt -n "__fish_gbt_using_subcommand train" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand train" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l folds -d 'The number of parts that are scored in turn' -r
@@ -126,6 +129,7 @@ complete -c gbt -n "__fish_gbt_using_subcommand cv" -l decimal -d 'The decimal m
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand cv" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l time -d 'The column of times, so that validation uses later rows than training' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l init-model -d 'A model to add rounds to' -r -F
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l config -d 'A TOML file of parameters, which flags override' -r -F
@@ -188,6 +192,8 @@ complete -c gbt -n "__fish_gbt_using_subcommand cv" -l device -d 'The hardware t
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l checkpoint -d 'A file in which a run keeps its progress. The same run, started again, goes on from there, and removes the file when it ends. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand cv" -l keep-totals -d 'Read a row that looks like totals as data'
+complete -c gbt -n "__fish_gbt_using_subcommand cv" -l keep-case -d 'Keep labels and categories such as Yes and yes apart'
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand cv" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -s o -l output -d 'Where to write: Parquet if it ends with .parquet, JSON with .json, and else CSV [default: standard output]' -r -F
@@ -203,9 +209,11 @@ complete -c gbt -n "__fish_gbt_using_subcommand predict" -l decimal -d 'The deci
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand predict" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l n-jobs -l nthread -d 'The number of threads, or 0 or -1 for all that the process may use. It never changes the model. [default: 0]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand predict" -l keep-totals -d 'Read a row that looks like totals as data'
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand predict" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l strict -d 'Allow a column in which no category is known, and take all its values as missing' -r -f -a "false\t''"
@@ -220,10 +228,12 @@ complete -c gbt -n "__fish_gbt_using_subcommand eval" -l decimal -d 'The decimal
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand eval" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l eval-metric -d 'What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or ndcg@10. By default, the metric of the loss. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l n-jobs -l nthread -d 'The number of threads, or 0 or -1 for all that the process may use. It never changes the model. [default: 0]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand eval" -l keep-totals -d 'Read a row that looks like totals as data'
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand eval" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -s o -l output -d 'Where to write: Parquet if it ends with .parquet, JSON with .json, and else CSV [default: standard output]' -r -F
@@ -239,9 +249,11 @@ complete -c gbt -n "__fish_gbt_using_subcommand explain" -l decimal -d 'The deci
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand explain" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l n-jobs -l nthread -d 'The number of threads, or 0 or -1 for all that the process may use. It never changes the model. [default: 0]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand explain" -l keep-totals -d 'Read a row that looks like totals as data'
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand report" -s o -l output -d 'Where to write the page' -r -F
@@ -258,10 +270,12 @@ complete -c gbt -n "__fish_gbt_using_subcommand report" -l decimal -d 'The decim
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l date-order -d 'dmy or mdy, for dates such as 01/02/2024 [default: told by the dates]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l encoding -d 'The text\'s encoding, such as windows-1252 [default: UTF-8]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l empty-rows -d 'skip or keep rows whose every cell is empty [default: skip, but predict asks]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand report" -l percent -d 'points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l eval-metric -d 'What to report for validation sets, such as rmse, mae, logloss, error, auc, aucpr or ndcg@10. By default, the metric of the loss. [default: none]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l n-jobs -l nthread -d 'The number of threads, or 0 or -1 for all that the process may use. It never changes the model. [default: 0]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l memory-limit -d 'The most memory that the whole process may use, such as 256MiB or 4GB. What does not fit goes to disk. With auto, most of what the machine or the container has free. [default: auto]' -r
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l cache-dir -d 'The folders for what does not fit in memory, best on separate disks. By default, TMPDIR or the system\'s folder for large temporary files. [default: none]' -r
+complete -c gbt -n "__fish_gbt_using_subcommand report" -l keep-totals -d 'Read a row that looks like totals as data'
 complete -c gbt -n "__fish_gbt_using_subcommand report" -l json -d 'Print results as JSON'
 complete -c gbt -n "__fish_gbt_using_subcommand report" -s h -l help -d 'Print help'
 complete -c gbt -n "__fish_gbt_using_subcommand inspect" -l top -d 'How many of the most important columns to list; JSON has all that the trees use' -r

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use gbt::io::{DateOrder, EmptyRows, Format};
+use gbt::io::{DateOrder, EmptyRows, Format, Percent};
 use gbt::params::{Kind, SPECS, Spec};
 use gbt::{Files, Params, Value};
 
@@ -48,6 +48,14 @@ pub struct DataOptions {
     /// skip or keep rows whose every cell is empty [default: skip, but predict asks]
     #[arg(long, value_name = "ACTION", help_heading = "Reading")]
     empty_rows: Option<EmptyRows>,
+
+    /// points if a bare 51 means 51%, or fraction if 0.51 does, where only one of two files has %
+    #[arg(long, value_name = "SCALE", help_heading = "Reading")]
+    percent: Option<Percent>,
+
+    /// Read a row that looks like totals as data
+    #[arg(long, help_heading = "Reading")]
+    keep_totals: bool,
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -66,6 +74,7 @@ impl DataOptions {
         (files.read.format, files.read.delimiter) = (self.format, self.delimiter);
         (files.read.decimal, files.read.date_order) = (self.decimal, self.date_order);
         (files.read.encoding, files.read.empty_rows) = (self.encoding, self.empty_rows);
+        (files.read.percent, files.read.keep_totals) = (self.percent, self.keep_totals);
         files
     }
 }

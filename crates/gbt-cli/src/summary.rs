@@ -67,6 +67,10 @@ pub fn write_task(model: &Model, out: &mut dyn Write) -> io::Result<()> {
             count => line(out, label, &list(columns().map(|at| schema.name(at).into()), count))?,
         }
     }
+    if let names @ [_, ..] = schema.percentages() {
+        let names = list(names.iter().cloned(), names.len());
+        line(out, "Percent", &format!("{names}, with 51% as 0.51"))?;
+    }
     Ok(())
 }
 

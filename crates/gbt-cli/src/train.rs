@@ -25,6 +25,10 @@ pub struct Learning {
     #[arg(long, value_name = "COL")]
     time: Option<String>,
 
+    /// Keep labels and categories such as Yes and yes apart
+    #[arg(long, help_heading = "Reading")]
+    keep_case: bool,
+
     /// A model to add rounds to
     #[arg(long, value_name = "FILE")]
     init_model: Option<PathBuf>,
@@ -57,7 +61,7 @@ impl Learning {
             .stop_when(interrupt::flag())
             .on_round(|round| progress.update(round));
         let mut files = self.options.files();
-        files.roles.time = self.time;
+        (files.roles.time, files.keep_case) = (self.time, self.keep_case);
         job(files, initial.iter().fold(trainer, Trainer::init_model), self.data).map_err(|error| {
             if progress.interrupted() {
                 Failure::Interrupted("interrupted".into())

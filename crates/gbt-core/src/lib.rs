@@ -62,6 +62,6 @@ pub use goal::LabelShape;
 pub use params::{Booster, Device, GrowPolicy, Params, Preset, SamplingMethod, TreeMethod};
 pub use progress::{Round, Training};
 pub use spool::Spool;
-pub use task::Task;
+pub use task::{MAX_INFERRED_CLASSES, Task};
 pub use trainer::{Trainer, train};
 pub use validation::Curve;

@@ -12,7 +12,7 @@ use crate::{Dataset, Error};
 const MAX_CLASSES: usize = 10_000;
 
 /// The most classes that whole numbers are taken for without being asked.
-const MAX_INFERRED_CLASSES: usize = 30;
+pub const MAX_INFERRED_CLASSES: usize = 30;
 
 /// What a data set's labels stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -182,7 +182,7 @@ fn texts<'a, T>(
     let mut texts = Dictionary::default();
     for cell in cells {
         match cell {
-            Some(cell) => texts.push(&text(cell)),
+            Some(cell) => texts.push(text(cell)),
             None => texts.codes.push(MISSING),
         }
     }

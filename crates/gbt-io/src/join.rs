@@ -26,6 +26,7 @@ pub(crate) fn frames(mut batches: Vec<Frame>) -> Result<Frame, Error> {
     let copies =
         copies.map_err(|error| origin.error(0, format!("cannot copy its columns: {error}")))?;
     let header = batches[0].header.clone();
+    let percentages = batches[batches.len() - 1].percentages.clone();
     let tables: Vec<_> = batches.into_iter().map(|batch| batch.table).collect();
     let table = match tables[0].names().map(<[_]>::to_vec) {
         None => sparse(tables)?,
@@ -39,7 +40,7 @@ pub(crate) fn frames(mut batches: Vec<Frame>) -> Result<Frame, Error> {
             Table::from_named_columns(names.into_iter().zip(columns))?
         }
     };
-    Ok(Frame { table, labels, queries, copies, header, origin })
+    Ok(Frame { table, labels, queries, copies, header, percentages, origin })
 }
 
 fn last_type(pieces: Vec<Column<'static>>) -> Option<Column<'static>> {

@@ -24,10 +24,12 @@ mod error;
 mod handle;
 mod header;
 mod join;
+mod levels;
 mod libsvm;
 mod lines;
 mod options;
 mod origin;
+mod percent;
 mod source;
 mod stream;
 mod text;
@@ -40,9 +42,11 @@ use rayon::prelude::*;
 pub use crate::arrow::{from_arrow, from_arrow_arrays};
 pub use crate::csv::MAX_CSV_COLUMNS;
 pub use crate::error::Error;
+pub use crate::levels::{Spellings, misread};
 pub use crate::lines::MAX_LINE_BYTES;
 pub use crate::options::{Columns, DateOrder, EmptyRows, Format, ReadOptions};
 pub use crate::origin::Origin;
+pub use crate::percent::Percent;
 pub use crate::source::display_name;
 pub use crate::stream::{Next, Stream, estimated_bytes, read};
 pub use crate::write::{Cells, Form, Sheet};
@@ -60,6 +64,8 @@ pub struct Frame {
     pub copies: Vec<Cells>,
     /// The name of every column, kept or not. LIBSVM has none.
     pub header: Vec<String>,
+    /// The columns whose cells are like `51%`, and whose values are therefore fractions.
+    pub percentages: Vec<String>,
     /// Where each row came from.
     pub origin: Origin,
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// The most text that one task parses, unless the rows are very wide.
-pub(crate) const CHUNK_BYTES: usize = 1 << 20;
+pub(crate) const CHUNK_BYTES: usize = 1 << 19;
 
 pub(crate) fn too_long() -> String {
     format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)

@@ -4,8 +4,8 @@ use std::str::FromStr;
 use encoding_rs::{Encoding, UTF_8};
 use gbt_table::Kind;
 
-use crate::Error;
 use crate::cell::Mark;
+use crate::{Error, Percent};
 
 /// What a file cannot say about itself. The defaults suit most files.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,13 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// What a CSV row of bare delimiters is. They are skipped by default.
     pub empty_rows: Option<EmptyRows>,
+    /// Whether a CSV row that looks like totals is data. It is an error by default.
+    pub keep_totals: bool,
+    /// For rows that go with those of training, the [`percentages`](crate::Frame::percentages) there.
+    /// A column that has `%` on one side alone then needs `percent`.
+    pub percentages: Option<Vec<String>>,
+    /// Which bare number means the same as `51%`.
+    pub percent: Option<Percent>,
 }
 
 impl ReadOptions {
@@ -172,6 +179,6 @@ impl FromStr for EmptyRows {
     }
 }
 
-fn invalid(flag: &'static str, value: impl ToString, expected: &'static str) -> Error {
+pub(crate) fn invalid(flag: &'static str, value: impl ToString, expected: &'static str) -> Error {
     Error::Option { flag, value: value.to_string(), expected }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::percent::Scale;
 use crate::source::{self, Source};
 use crate::text::Text;
 use crate::{Error, Format, Frame, ReadOptions, columnar, csv, join, libsvm};
@@ -81,6 +82,7 @@ pub(crate) enum Widening {
 pub struct Stream {
     sources: Vec<Arc<Source>>,
     reader: Box<dyn Reader>,
+    scale: Scale,
     /// Whether a batch has been given since the first row.
     has_given: bool,
     /// What to give if no rows come.
@@ -119,7 +121,7 @@ impl Stream {
                 }
             }
         };
-        Ok(Self { sources, reader, has_given: false, empty: None })
+        Ok(Self { sources, reader, scale: Scale::new(options), has_given: false, empty: None })
     }
 
     /// The next batch, or why there is none.
@@ -151,7 +153,7 @@ impl Stream {
                 }
                 Step::Batch(frame) => {
                     (self.has_given, self.empty) = (true, None);
-                    return Ok(Next::Batch(frame));
+                    return self.scale.apply(frame).map(Next::Batch);
                 }
                 Step::Unsettled => {
                     let has_given = self.has_given;

@@ -27,6 +27,7 @@ pub fn shap<'py>(
     let (py, options) = (model.py(), options.predict("margin")?);
     let table = features.table(options.threads)?;
     let model = model.get();
+    gbt::check_scale(&model.0, &table).map_err(raise)?;
     let values = model.apply(py, table.rows() * SHAP_COST, &options, |options| {
         let explainer = Explainer::new(&model.0, options)?;
         if interactions { explainer.shap_interactions(&table) } else { explainer.shap(&table) }

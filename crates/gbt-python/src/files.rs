@@ -18,6 +18,9 @@ pub struct File {
     date_order: Option<String>,
     encoding: Option<String>,
     empty_rows: Option<String>,
+    percent: Option<String>,
+    keep_totals: bool,
+    keep_case: bool,
 }
 
 /// The names of the columns that are not features.
@@ -54,7 +57,8 @@ impl File {
         (ours.group, ours.time, files.ignore) = (roles.group, roles.time, roles.ignore);
         (read.format, read.date_order) = (parsed(&self.format)?, parsed(&self.date_order)?);
         (read.decimal, read.encoding) = (self.decimal, self.encoding.clone());
-        read.empty_rows = parsed(&self.empty_rows)?;
+        (read.empty_rows, read.percent) = (parsed(&self.empty_rows)?, parsed(&self.percent)?);
+        (read.keep_totals, files.keep_case) = (self.keep_totals, self.keep_case);
         read.delimiter = (self.delimiter.map(u8::try_from).transpose())
             .map_err(|_| PyValueError::new_err("the delimiter must be an ASCII character"))?;
         Ok(files)

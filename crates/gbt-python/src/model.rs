@@ -91,6 +91,7 @@ impl Model {
         let table = features.table(options.threads)?;
         let values =
             self.apply(py, table.rows(), &options, |options| self.0.predict_with(&table, options))?;
+        gbt::check_scale(&self.0, &table).map_err(raise)?;
         self.warn_if_recoded(py, &table)?;
         self.shaped(py, values, table.rows(), &options)
     }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use gbt::report::{Axis, Chart, Error, Mark, Recorded, Reporter, Scale, Series, Subject};
+use gbt::report::{
+    Axis, Chart, Error, Mark, Recorded, ReportError, Reporter, Scale, Series, Subject,
+};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::caller::{Caller, stoppable, supervise};
@@ -72,7 +75,8 @@ impl Curves {
     }
 }
 
-/// The page, and the metrics. `rows` is a data set or, with `roles`, a file.
+/// The page, and the metrics. `rows` is a data set or, with `roles`, a file. `scored` has the
+/// names of the metrics, and `n_jobs`.
 #[pyfunction]
 pub fn report(
     model: &Bound<'_, Model>,
@@ -80,26 +84,33 @@ pub fn report(
     roles: Option<Roles>,
     title: &str,
     curves: Curves,
-    metrics: Vec<String>,
-    n_jobs: i64,
+    scored: (Vec<String>, i64),
+    strict: bool,
 ) -> PyResult<(String, Vec<(String, f64)>)> {
     let (py, model, curves) = (model.py(), &model.get().0, curves.recorded());
+    let (metrics, n_jobs) = scored;
     let mut params = scoring(metrics);
     params.set("n_jobs", n_jobs).map_err(raise)?;
     let reporter = |caller: &Caller| {
         Reporter::new(model, &params)
             .title(title)
             .recorded(&curves)
+            .strict(strict)
             .stop_when(caller.has_failed.clone())
+    };
+    let refusal = |error: ReportError| match error.to_string().split_once("--strict=false") {
+        Some((before, after)) => PyValueError::new_err(format!("{before}strict=False{after}")),
+        None => raise(error),
     };
     let report = if let Some(roles) = roles {
         let file: File = rows.extract()?;
-        let files = file.reader(roles)?;
-        supervise(py, |caller| reporter(caller).on_files(&files, file.path).map_err(raise))
+        let mut files = file.reader(roles)?;
+        files.strict = (!strict).then_some(false);
+        supervise(py, |caller| reporter(caller).on_files(&files, file.path).map_err(refusal))
     } else {
         let data: PyDataset<'_> = rows.extract()?;
         let data = data.dataset(params.threads())?;
-        supervise(py, |caller| reporter(caller).on(&data).map_err(raise))
+        supervise(py, |caller| reporter(caller).on(&data).map_err(refusal))
     }?;
     Ok((report.html(), report.metrics))
 }

@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use gbt::params::Spec;
-use gbt::{CrossValidation, Curve, Dataset, Params, Round, Spool, Task, Trainer, Training, Value};
+use gbt::{
+    CrossValidation, Curve, Dataset, Levels, Params, Round, Spool, Task, Trainer, Training, Value,
+};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
@@ -129,7 +132,9 @@ pub fn train(
     let data = data.dataset(params.threads())?.with_task(task_of(task));
     let valid =
         valid.iter().map(|set| set.dataset(params.threads())).collect::<PyResult<Vec<_>>>()?;
-    job.run(py, &params, data, valid)
+    let mut levels = Levels::new(&params, false);
+    levels.note(&data);
+    job.run(py, &params, &levels, data, valid)
 }
 
 #[pyfunction]
@@ -139,18 +144,24 @@ pub fn train_batches(
     valid: Vec<Bound<'_, PyIterator>>,
 ) -> PyResult<Trained> {
     let params = job.params()?;
-    let data = spool(&params, batches)?;
-    let valid = valid.iter().map(|set| spool(&params, set)).collect::<PyResult<_>>()?;
-    job.run(batches.py(), &params, data, valid)
+    let mut levels = Levels::new(&params, false);
+    let data = spool(&params, batches, |batch| levels.note(batch))?;
+    let valid = valid.iter().map(|set| spool(&params, set, |_| ())).collect::<PyResult<_>>()?;
+    job.run(batches.py(), &params, &levels, data, valid)
 }
 
 /// Joins an iterator's data sets, of which only one is held at a time.
-fn spool(params: &Params, batches: &Bound<'_, PyIterator>) -> PyResult<Dataset<'static>> {
+fn spool(
+    params: &Params,
+    batches: &Bound<'_, PyIterator>,
+    mut note: impl FnMut(&Dataset<'_>),
+) -> PyResult<Dataset<'static>> {
     let (py, mut spool) = (batches.py(), Spool::new(params).map_err(raise)?);
     for (index, batch) in batches.try_iter()?.enumerate() {
         let batch: PyDataset<'_> = batch?.extract()?;
         let batch = batch.dataset(params.threads())?;
         if batch.table().rows() > 0 {
+            note(&batch);
             py.detach(|| spool.push(&batch))
                 .map_err(|error| raise_in(&format!("batch {index}: "), error))?;
         }
@@ -202,19 +213,26 @@ impl Job {
         &self,
         py: Python<'_>,
         params: &Params,
+        levels: &Levels,
         data: Dataset<'_>,
         valid: Vec<Dataset<'_>>,
     ) -> PyResult<Trained> {
         supervise(py, |caller| {
+            let (data, notes) = match self.init_model {
+                Some(_) => (data, Vec::new()),
+                None => vetted(levels, data)?,
+            };
             let mut trainer = self.trainer(params, caller);
             for (index, set) in valid.into_iter().enumerate() {
                 trainer = trainer.validate(format!("validation_{index}"), set);
             }
-            match self.folds {
+            let mut trained = match self.folds {
                 Some(folds) => trainer.cross_validate(&data, folds).map(Trained::from),
                 None => trainer.train(&data).map(Trained::from),
             }
-            .map_err(raise)
+            .map_err(raise)?;
+            trained.notes.extend(notes);
+            Ok(trained)
         })
     }
 
@@ -242,6 +260,19 @@ impl Job {
             }
         })
     }
+}
+
+/// Labels are never merged, since scikit-learn's scorers would count `yes` for `Yes` as wrong.
+fn vetted<'a>(levels: &Levels, data: Dataset<'a>) -> PyResult<(Dataset<'a>, Vec<String>)> {
+    let problem = levels
+        .labels(&data)
+        .map_or_else(Some, |spellings| spellings.example().map(|example| format!("has {example}")));
+    if let Some(problem) = problem {
+        return Err(PyValueError::new_err(format!(
+            "the target {problem}; write them one way, or give it as a categorical to keep them apart"
+        )));
+    }
+    levels.features(data).map_err(raise)
 }
 
 /// Whether the callback asks to stop.

@@ -37,4 +37,4 @@ pub use features::{DenseFeatures, Features, SparseFeatures, underscored};
 pub use schema::{Kind, Schema, SchemaOptions};
 pub use sparse::{Shared, SparseRows};
 pub use table::{MAX_COLUMNS, Table};
-pub use vocabulary::{MAX_LEVELS, Vocabulary};
+pub use vocabulary::{MAX_LEVELS, Vocabulary, folded};

@@ -46,6 +46,8 @@ pub struct Schema {
     pub(crate) absent_missing: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     imported: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    percentages: Vec<String>,
 }
 
 impl Schema {
@@ -60,8 +62,8 @@ impl Schema {
         mut kinds: BTreeMap<usize, Kind>,
     ) -> Result<Self, Error> {
         kinds.retain(|_, kind| *kind != Kind::Number);
-        let schema =
-            Self { width, names, kinds, missing: None, absent_missing: false, imported: false };
+        let (missing, absent_missing, imported, percentages) = Default::default();
+        let schema = Self { width, names, kinds, missing, absent_missing, imported, percentages };
         schema.validate().map(|()| schema)
     }
 
@@ -81,6 +83,17 @@ impl Schema {
     /// Whether it is [`imported`](Self::imported).
     pub fn is_imported(&self) -> bool {
         self.imported
+    }
+
+    /// The same columns, with a record of those that were [`percentages`](Self::percentages).
+    pub fn with_percentages(self, percentages: Vec<String>) -> Self {
+        Self { percentages, ..self }
+    }
+
+    /// The columns, labels among them, that the training file wrote as `51%` and that are therefore
+    /// fractions such as 0.51.
+    pub fn percentages(&self) -> &[String] {
+        &self.percentages
     }
 
     /// The schema of a training table, and notes on columns that a user should look at. It does

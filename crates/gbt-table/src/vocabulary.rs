@@ -108,7 +108,7 @@ pub(crate) fn spelt_number(text: &str) -> Option<f64> {
 }
 
 /// `text` without its letter case, its Unicode form, or its padding and kind of space.
-fn folded(text: &str) -> String {
+pub fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
 }
 

@@ -17,10 +17,13 @@
 
 #[cfg(feature = "io")]
 mod files;
+#[cfg(feature = "io")]
+mod levels;
 #[cfg(feature = "explain")]
 mod permutation;
 #[cfg(feature = "report")]
 pub mod report;
+mod suitable;
 
 #[cfg(feature = "io")]
 pub use files::{FileError, Files, Roles, SheetOptions};
@@ -31,5 +34,8 @@ pub use gbt_explain::{self as explain, Explainer};
 pub use gbt_interop::{self as interop, Format, load};
 #[cfg(feature = "io")]
 pub use gbt_io as io;
+#[cfg(feature = "io")]
+pub use levels::Levels;
 #[cfg(feature = "explain")]
 pub use permutation::{PermutationError, permutation_importance};
+pub use suitable::check_scale;

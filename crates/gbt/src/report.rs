@@ -12,9 +12,12 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use gbt_core::model::Coverage;
 use gbt_core::{Dataset, Evaluation, Model, Params};
 use gbt_kernel::Limits;
 pub use gbt_report::*;
+
+use crate::suitable::{check_coding, check_scale};
 
 /// Why a report could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -42,13 +45,14 @@ pub struct Reporter<'a> {
     title: &'a str,
     recorded: &'a [Recorded],
     stop: Option<Arc<AtomicBool>>,
+    is_strict: bool,
 }
 
 impl<'a> Reporter<'a> {
     /// Of `params`, the metrics, the threads and the memory limit are read, as
     /// [`evaluate`](crate::evaluate) does.
     pub fn new(model: &'a Model, params: &'a Params) -> Self {
-        Self { model, params, title: "Model report", recorded: &[], stop: None }
+        Self { model, params, title: "Model report", recorded: &[], stop: None, is_strict: true }
     }
 
     /// Sets the page's heading.
@@ -66,12 +70,28 @@ impl<'a> Reporter<'a> {
         Self { stop: Some(flag), ..self }
     }
 
+    /// With `false`, [`on`](Self::on) takes a column whose categories all seem to have other names
+    /// as missing, and does not refuse it.
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
+    }
+
     /// The report on `data` or, if memory is too short for that, on as large a sample as fits.
     ///
     /// # Errors
     ///
-    /// Fails as [`evaluate`](crate::evaluate) does.
+    /// Fails as [`evaluate`](crate::evaluate) and [`check_scale`] do, or on such a column.
     pub fn on(&self, data: &Dataset<'_>) -> Result<Report, ReportError> {
+        check_scale(self.model, data.table())?;
+        if self.is_strict {
+            let mut coverage = Coverage::new(self.model);
+            coverage.add(data.table()).map_err(gbt_core::Error::from)?;
+            check_coding(&coverage)?;
+        }
+        self.on_checked(data)
+    }
+
+    fn on_checked(&self, data: &Dataset<'_>) -> Result<Report, ReportError> {
         self.study(data, |subject, labels| subject.report(&labels, self.title, self.recorded))
     }
 
@@ -87,7 +107,7 @@ impl<'a> Reporter<'a> {
         path: impl AsRef<std::path::Path>,
     ) -> Result<Report, ReportError> {
         let (data, source) = files.labelled(self.model, path.as_ref(), self.params)?;
-        self.on(&data).map_err(|error| match error {
+        self.on_checked(&data).map_err(|error| match error {
             ReportError::Evaluate(error) => source.blame(error).into(),
             other => other,
         })

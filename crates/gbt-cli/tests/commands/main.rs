@@ -1,5 +1,6 @@
 //! The `gbt` command, run as a user runs it.
 
+mod exports;
 mod gpu;
 mod memory;
 mod models;

@@ -1,10 +1,12 @@
 //! What the text of one cell can mean, whatever the rest of its column holds.
 
+mod amount;
 mod number;
 mod time;
 
-pub(crate) use number::{Amount, Clue, Mark, PERCENT, SYMBOLS, is_whole, short_integer, unit};
-pub(crate) use time::{Date, clock, seconds};
+pub(crate) use amount::Amount;
+pub(crate) use number::{Clue, Mark, is_whole, shifted, short_integer, unit};
+pub(crate) use time::{Date, clock, is_dotted, is_season, seconds};
 
 /// Whether a cell is missing in any column. `Na`, `Nan` and `Null` are not: they are names.
 pub(crate) fn is_missing(cell: &str) -> bool {
@@ -30,12 +32,31 @@ pub(crate) fn boolean(cell: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|at| at as f64)
 }
 
+/// Whether it is like `#DIV/0!`, `#NAME?`, their translations, `Err:502`, or too narrow a column's `###`.
+fn is_fault(cell: &str) -> bool {
+    let Some(name) = cell.strip_prefix('#') else {
+        return cell.strip_prefix("Err:").is_some_and(is_digits);
+    };
+    (name.ends_with(['!', '?']) && name.len() > 3 && !name.contains(char::is_lowercase))
+        || (name.len() > 1 && name.bytes().all(|byte| byte == b'#'))
+}
+
 /// A quick test that spares most ids and names every parser. It may miss a word, but no more.
 fn is_plain_word(cell: &str) -> bool {
-    // The first letters of `inf`, `nan`, the booleans and the months.
-    cell.bytes().next().is_some_and(|first| {
-        first.is_ascii_alphabetic() && !b"intfjmasod".contains(&first.to_ascii_lowercase())
-    })
+    /// How `inf`, `nan`, the booleans, `Err:`, the months and the weekdays start.
+    const STARTS: [[u8; 3]; 24] = [
+        *b"inf", *b"nan", *b"tru", *b"fal", *b"err", *b"jan", *b"feb", *b"mar", *b"apr", *b"may",
+        *b"jun", *b"jul", *b"aug", *b"sep", *b"oct", *b"nov", *b"dec", *b"mon", *b"tue", *b"wed",
+        *b"thu", *b"fri", *b"sat", *b"sun",
+    ];
+    match *cell.as_bytes() {
+        // Quarters and currencies.
+        [b'Q', b'1'..=b'4', ..] | [_, b'A'..=b'Z' | b'$' | 0x80.., ..] | [b'k', b'r', ..] => false,
+        [a, b, c, ..] if a.is_ascii_alphabetic() => {
+            !STARTS.contains(&[a, b, c].map(|byte| byte.to_ascii_lowercase()))
+        }
+        _ => false,
+    }
 }
 
 /// What a cell looks like.
@@ -46,10 +67,16 @@ pub(crate) enum Class {
     Boolean,
     Date,
     Clock,
+    /// What a spreadsheet shows in place of a number that it could not work out.
+    Fault,
     Word,
 }
 
 impl Class {
+    /// All but [`Class::Placeholder`].
+    pub const FILLED: [Self; 6] =
+        [Self::Number, Self::Boolean, Self::Date, Self::Clock, Self::Fault, Self::Word];
+
     pub fn of(cell: &str) -> Self {
         if is_placeholder(cell) {
             Self::Placeholder
@@ -63,6 +90,8 @@ impl Class {
             Self::Date
         } else if clock(cell).is_some() {
             Self::Clock
+        } else if is_fault(cell) {
+            Self::Fault
         } else {
             Self::Word
         }
@@ -70,6 +99,6 @@ impl Class {
 
     /// Whether it is something that a column is unlikely to be named.
     pub fn is_value(self) -> bool {
-        !matches!(self, Self::Placeholder | Self::Word)
+        !matches!(self, Self::Placeholder | Self::Fault | Self::Word)
     }
 }

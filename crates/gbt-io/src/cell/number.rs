@@ -1,5 +1,7 @@
 //! Numbers with either decimal mark, and with thousands separators.
 
+use super::amount::{Amount, is_sign};
+
 /// A decimal mark. The other one can then separate thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -47,8 +49,7 @@ impl Mark {
         bare(cell).or_else(|| {
             let Amount { symbol, is_negative, digits } = Amount::of(cell)?;
             let value = if is_negative { -bare(digits)? } else { bare(digits)? };
-            // Dividing would round twice, and 8.1% would differ from 0.081.
-            if symbol == Some(PERCENT) { format!("{value}e-2").parse().ok() } else { Some(value) }
+            Some(if symbol == Some("%") { shifted(value, -2) } else { value })
         })
     }
 
@@ -79,40 +80,9 @@ impl Mark {
     }
 }
 
-/// The symbols that a number can have: of money, and last of hundredths.
-pub(crate) const SYMBOLS: [char; 6] = ['$', '€', '£', '¥', '₹', '%'];
-pub(crate) const PERCENT: usize = SYMBOLS.len() - 1;
-
-/// A number as a spreadsheet shows it, such as `-$5`, `12,50 €`, `8%` or `(28.50)`.
-pub(crate) struct Amount<'a> {
-    /// Its position among the [`SYMBOLS`].
-    pub symbol: Option<usize>,
-    is_negative: bool,
-    digits: &'a str,
-}
-
-impl<'a> Amount<'a> {
-    pub fn of(cell: &'a str) -> Option<Self> {
-        let negated = |text: &'a str| {
-            text.strip_prefix(['-', '−']).or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
-        };
-        let outer = negated(cell);
-        let rest = outer.unwrap_or(cell);
-        let symbol =
-            SYMBOLS.iter().position(|&symbol| rest.starts_with(symbol) || rest.ends_with(symbol));
-        let digits = match symbol.map(|at| SYMBOLS[at]) {
-            Some(symbol) => rest.strip_prefix(symbol).or(rest.strip_suffix(symbol))?.trim(),
-            // (1) and (0,5) are more often a label and a range than negative numbers.
-            None => outer.filter(|digits| digits.contains('.'))?,
-        };
-        let inner = negated(digits).filter(|_| outer.is_none());
-        let (digits, is_negative) = (inner.unwrap_or(digits), outer.or(inner).is_some());
-        digits.starts_with(|c: char| c.is_ascii_digit()).then_some(Self {
-            symbol,
-            is_negative,
-            digits,
-        })
-    }
+/// `value` times a power of ten. Arithmetic would round twice, and 8.1% would differ from 0.081.
+pub(crate) fn shifted(value: f64, places: i32) -> f64 {
+    format!("{value}e{places}").parse().unwrap_or(value)
 }
 
 /// What a number tells about its file's decimal mark.
@@ -163,7 +133,7 @@ pub(crate) fn short_integer(cell: &str) -> Option<f64> {
 
 /// The unit of a quantity such as `20°` or `3.5 kg`.
 pub(crate) fn unit(cell: &str) -> Option<&str> {
-    let is_symbol = |c| c == '°' || SYMBOLS.contains(&c);
+    let is_symbol = |c| c == '°' || is_sign(c);
     let (number, unit) = cell.split_at(cell.find(|c| is_symbol(c) || c.is_alphabetic())?);
     // Without a space, 4G and 12A are more often names than quantities.
     let set_apart = unit.starts_with(is_symbol) || number.ends_with(char::is_whitespace);

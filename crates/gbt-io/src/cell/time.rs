@@ -1,6 +1,6 @@
 //! Dates and times of day, in their usual spellings.
 
-use chrono::{Month, NaiveDate, NaiveTime};
+use chrono::{Month, NaiveDate, NaiveTime, Weekday};
 
 use crate::DateOrder;
 
@@ -20,30 +20,40 @@ pub(crate) struct Date {
 }
 
 impl Date {
+    /// A month or a quarter is its first day.
     pub fn parse(cell: &str) -> Option<Self> {
+        Self::of_day(cell).or_else(|| {
+            let (year, month) = Cursor(cell.as_bytes()).period()?;
+            let value = Some(seconds(midnight(year, month, 1)?, 0));
+            Some(Self { day_first: value, month_first: value, short_year: false })
+        })
+    }
+
+    fn of_day(cell: &str) -> Option<Self> {
         let mut text = Cursor(cell.as_bytes());
+        text.skip_weekday();
         let first = text.date_part()?;
-        let separator = text.date_separator()?;
-        let second = text.date_part()?;
-        let second_separator = text.date_separator()?;
+        // SAS and Stata write 31JAN2024.
+        let is_packed = text.0.first().is_some_and(u8::is_ascii_alphabetic);
+        let separator = |text: &mut Cursor<'_>| match is_packed {
+            true => Some(b' '),
+            false => text.date_separator(),
+        };
+        let (first_separator, second) = (separator(&mut text)?, text.date_part()?);
+        let (second_separator, separator) = (separator(&mut text)?, first_separator);
         let (third, third_digits) = text.digits(4)?;
         let (time, nanoseconds) = text.time_after_date()?;
-        let at = |year: u32, month, day| {
-            let midnight =
-                NaiveDate::from_ymd_opt(year as i32, month, day)?.and_time(NaiveTime::MIN);
-            Some(seconds(midnight.and_utc().timestamp() + time, nanoseconds))
-        };
+        let at = |year, month, day| Some(seconds(midnight(year, month, day)? + time, nanoseconds));
         let certain = |value| Self { day_first: value, month_first: value, short_year: false };
         let last_year = match third_digits {
             4 => Some(third),
-            // The POSIX rule for the century.
-            2 => Some(third + if third < 69 { 2000 } else { 1900 }),
+            2 if !is_packed => Some(in_century(third)),
             _ => None,
         };
         let alike = separator == second_separator && separator != b' ';
         let date = match (first, second) {
             (Part::Year(year), Part::Short(month)) if alike => certain(at(year, month, third)),
-            (Part::Year(year), Part::Month(month)) => certain(at(year, month, third)),
+            (Part::Year(year), Part::Month(month)) if !is_packed => certain(at(year, month, third)),
             (Part::Short(day), Part::Month(month)) | (Part::Month(month), Part::Short(day)) => {
                 certain(at(last_year?, month, day))
             }
@@ -79,6 +89,33 @@ impl Date {
             _ => None,
         }
     }
+}
+
+fn midnight(year: u32, month: u32, day: u32) -> Option<i64> {
+    let date = NaiveDate::from_ymd_opt(year as i32, month, day)?;
+    Some(date.and_time(NaiveTime::MIN).and_utc().timestamp())
+}
+
+/// The POSIX rule for a year of two digits.
+fn in_century(year: u32) -> u32 {
+    year + if year < 69 { 2000 } else { 1900 }
+}
+
+/// Whether it starts as `31.01.2024` does.
+#[inline]
+pub(crate) fn is_dotted(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [_, b'.', ..] | [_, _, b'.', ..])
+}
+
+/// Whether it is two years such as `2012-13`, which shows that `2011-12` beside it is no month.
+pub(crate) fn is_season(cell: &str) -> bool {
+    let mut text = Cursor(cell.as_bytes());
+    let (Some((first, 4)), Some(_), Some((second, 2))) =
+        (text.digits(4), text.date_separator(), text.digits(2))
+    else {
+        return false;
+    };
+    text.0.is_empty() && (first + 1) % 100 == second
 }
 
 /// A time of day, in seconds since midnight.
@@ -126,6 +163,7 @@ impl<'a> Cursor<'a> {
     fn date_part(&mut self) -> Option<Part> {
         let letters = self.take_while(u8::is_ascii_alphabetic);
         if !letters.is_empty() {
+            let letters = if letters.eq_ignore_ascii_case(b"sept") { b"sep" } else { letters };
             let month: Month = str::from_utf8(letters).ok()?.parse().ok()?;
             return Some(Part::Month(month.number_from_month()));
         }
@@ -134,6 +172,40 @@ impl<'a> Cursor<'a> {
             (short, 1 | 2) => Some(Part::Short(short)),
             _ => None,
         }
+    }
+
+    fn skip_weekday(&mut self) {
+        let mut rest = Self(self.0);
+        let letters = rest.take_while(u8::is_ascii_alphabetic);
+        if !letters.is_empty()
+            && str::from_utf8(letters).is_ok_and(|name| name.parse::<Weekday>().is_ok())
+            && rest.date_separator().is_some()
+        {
+            *self = rest;
+        }
+    }
+
+    /// The year and the first month of `2023-07`, `7/2023`, `Jul-23`, `July 2023`, `2023Q3` or
+    /// `Q3 2023`, which must be all that is left.
+    fn period(mut self) -> Option<(u32, u32)> {
+        let part = |text: &mut Self| match text.eat("Q") {
+            true => text.digits(1)?.0.checked_sub(1).map(|before| Part::Month(3 * before + 1)),
+            false => text.date_part(),
+        };
+        let first = part(&mut self)?;
+        let separator = if self.0.starts_with(b"Q") { b' ' } else { self.date_separator()? };
+        let is_padded = self.0.len() == 2;
+        let (year, month) = match (first, separator, part(&mut self)?) {
+            (Part::Year(year), b'-' | b'/', Part::Short(month)) if is_padded => (year, month),
+            (Part::Short(month), b'-' | b'/', Part::Year(year))
+            | (Part::Year(year), _, Part::Month(month))
+            | (Part::Month(month), _, Part::Year(year)) => (year, month),
+            // With a space, 23 is more often the day.
+            (Part::Month(month), b'-', Part::Short(year)) if is_padded => (in_century(year), month),
+            _ => return None,
+        };
+        // Further off, it is more likely the number of a part.
+        (self.0.is_empty() && (1800..2200).contains(&year)).then_some((year, month))
     }
 
     fn date_separator(&mut self) -> Option<u8> {

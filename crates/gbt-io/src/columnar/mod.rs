@@ -158,6 +158,7 @@ impl stream::Reader for Reader {
             })
             .collect();
         Ok(Step::Batch(Frame {
+            percentages: Vec::new(),
             table: Table::from_named_columns(named)?,
             labels: None,
             queries: None,

@@ -68,11 +68,15 @@ fn categories(
         Some(Kind::Category(vocabulary)) => vocabulary,
         _ => &no_vocabulary,
     };
+    let is_level = |cell: &str| !is_missing(cell) || vocabulary.code(cell).is_some();
     // A model from other input can know levels with the padding that cells lose here.
     let mut padded = HashMap::<&str, Vec<&str>>::new();
     for level in vocabulary.levels().iter().filter(|level| level.trim() != *level) {
         let bare = || Vec::from_iter(vocabulary.code(level.trim()).map(|_| level.trim()));
         padded.entry(level.trim()).or_insert_with(bare).push(level);
+    }
+    if padded.is_empty() && texts.levels.iter().all(|cell| is_level(cell)) {
+        return Ok(texts.into_column());
     }
     let (mut levels, mut kept) = (Vec::new(), Vec::new());
     for (at, cell) in texts.levels.iter().enumerate() {
@@ -89,7 +93,7 @@ fn categories(
                 return Err(subject.refuse(&spot, problem));
             }
             Some(&[only]) => Some(only),
-            _ => Some(&**cell).filter(|cell| !is_missing(cell) || vocabulary.code(cell).is_some()),
+            _ => Some(&**cell).filter(|cell| is_level(cell)),
         };
         kept.push(if level.is_some() { levels.len() as u32 } else { MISSING });
         levels.extend(level);

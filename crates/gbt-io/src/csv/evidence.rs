@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::decimal::Shape;
 use super::piece::Joined;
 use crate::cell::{self, Amount, Class, Clue, Date, Mark, is_whole};
 use crate::dictionary::Dictionary;
@@ -31,8 +32,13 @@ pub(super) enum Fact {
     /// A number with a sign, a mark or an exponent.
     MoreThanDigits,
     NoSymbol,
-    /// A number with the symbol at this position.
-    Symbol(usize),
+    Money,
+    Percent,
+    /// A word such as `2012-13`.
+    Season,
+    /// A date such as `31.01.2024`.
+    DottedDate,
+    Shape(Shape),
 }
 
 impl Fact {
@@ -49,7 +55,11 @@ impl Fact {
             Self::ZeroInFront => 20,
             Self::MoreThanDigits => 21,
             Self::NoSymbol => 22,
-            Self::Symbol(at) => 23 + at as u32,
+            Self::Money => 23,
+            Self::Percent => 24,
+            Self::Season => 25,
+            Self::DottedDate => 26,
+            Self::Shape(shape) => 27 + shape as u32,
         }
     }
 
@@ -67,7 +77,11 @@ impl Fact {
             note(Self::ZeroInFront, cell.len() > 1 && cell.starts_with('0'));
             note(Self::MoreThanDigits, !cell::is_digits(cell));
             let symbol = Amount::of(cell).and_then(|amount| amount.symbol);
-            note(symbol.map_or(Self::NoSymbol, Self::Symbol), true);
+            note(Self::NoSymbol, symbol.is_none());
+            note(if symbol == Some("%") { Self::Percent } else { Self::Money }, symbol.is_some());
+            let digits = cell.trim_matches(|c: char| !c.is_ascii_digit());
+            let shapes = values[0].1.map_or(0, |value| Shape::all_of(digits, value));
+            Shape::among(shapes).for_each(|shape| note(Self::Shape(shape), true));
             let clue = Clue::given(cell, |mark| values[mark as usize].1.is_some());
             clue.into_iter().for_each(|clue| note(Self::Clue(clue), true));
         } else if let Some(date) = (class == Class::Date).then(|| Date::parse(cell)).flatten() {
@@ -76,12 +90,16 @@ impl Fact {
             }
             note(Self::Uncertain, date.certain().is_none());
             note(Self::ShortYear, date.short_year);
+            note(Self::DottedDate, cell::is_dotted(cell));
+        } else {
+            note(Self::Season, cell::is_season(cell));
         }
         bits
     }
 }
 
 /// A cell, and where it is.
+#[derive(Clone)]
 pub(super) struct Spot {
     pub place: String,
     pub cell: String,
@@ -108,6 +126,8 @@ pub(super) struct Counts {
     distinct: [HashSet<u64>; CLASSES],
     /// Whether the words are not all numbers with one unit.
     pub has_other_words: bool,
+    /// The first amount in another currency than the first.
+    pub other_money: Option<Spot>,
 }
 
 impl Counts {
@@ -142,6 +162,7 @@ impl Evidence {
                     let [point, comma] = [Mark::Point, Mark::Comma].map(Fact::FractionUnder);
                     self.facts |= point.bit() | comma.bit();
                 }
+                Shape::among(clues.shapes).for_each(|shape| self.facts |= Fact::Shape(shape).bit());
                 for (clue, row, cell) in &clues.found {
                     self.note(Fact::Clue(*clue).bit(), || spot(origin, *row, cell));
                 }
@@ -174,44 +195,24 @@ impl Evidence {
                 let unit = self.first([Fact::Is(Class::Word)]).and_then(|s| cell::unit(&s.cell));
                 counts.has_other_words = unit.is_none() || unit != cell::unit(cell);
             }
+            if bits & Fact::Money.bit() != 0
+                && counts.other_money.is_none()
+                && self.currency() != Amount::of(cell).and_then(|amount| amount.symbol)
+            {
+                counts.other_money = Some(spot(origin, texts.first_row(level), cell));
+            }
         }
         self.counts = Some(counts);
+    }
+
+    /// That of the first amount of money.
+    pub fn currency(&self) -> Option<&str> {
+        Amount::of(&self.first([Fact::Money])?.cell)?.symbol
     }
 }
 
 fn spot(origin: &Origin, row: usize, cell: &str) -> Spot {
     Spot { place: origin.locate(row), cell: cell.to_owned() }
-}
-
-/// The rows whose first cell is a label such as `Total`.
-#[derive(Default)]
-pub(super) struct Totals {
-    rows: usize,
-    labelled: usize,
-    /// The last row, if it is one of them.
-    last: Option<Spot>,
-}
-
-impl Totals {
-    pub fn add(&mut self, cells: &Joined<'_>, origin: &Origin) {
-        let Joined::Text(texts) = cells else { return };
-        let is_label = |cell: &str| {
-            let labels = ["total", "totals", "grand total", "sum"];
-            labels.iter().any(|label| label.eq_ignore_ascii_case(cell.trim_end_matches(':')))
-        };
-        let are_labels: Vec<_> = texts.levels.iter().map(|cell| is_label(cell)).collect();
-        self.rows += texts.codes.len();
-        self.labelled += texts.codes.iter().filter(|&&code| are_labels[code as usize]).count();
-        if let Some(last) = texts.codes.last().map(|&code| code as usize) {
-            let row = texts.codes.len() - 1;
-            self.last = are_labels[last].then(|| spot(origin, row, &texts.levels[last]));
-        }
-    }
-
-    /// The last row, if it is the only such one among others.
-    pub fn found(&self) -> Option<&Spot> {
-        self.last.as_ref().filter(|_| self.labelled == 1 && self.rows > 1)
-    }
 }
 
 /// Whether a column numbers each file's rows, as pandas and R do. Filtering and shuffling keep the

@@ -9,10 +9,10 @@ use std::collections::HashSet;
 
 use gbt_table::{Column, ColumnType, Kind};
 
-use super::decimal::Clues;
-use crate::cell::{Date, Mark, is_placeholder, is_whole, short_integer};
+use super::decimal::{Clues, Shape};
+use crate::cell::{self, Date, Mark, is_placeholder, is_whole, short_integer};
 use crate::chunked;
-use crate::dictionary::{Dictionary, LEVEL_BYTES};
+use crate::dictionary::{Coding, Dictionary, Known, LEVEL_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Plan {
@@ -43,6 +43,8 @@ impl Plan {
     fn parse(self, cell: &str) -> Option<f64> {
         let value = match self {
             Self::Numbers(mark) => mark.parse_plain(cell),
+            // A date with points is evidence of the decimal mark, which only text gathers.
+            Self::Dates if cell::is_dotted(cell) => None,
             Self::Dates => Date::parse(cell).and_then(Date::certain),
             Self::Text => None,
         };
@@ -85,43 +87,44 @@ pub(super) enum Piece<'t> {
         is_whole: bool,
         is_filled: bool,
     },
-    Text(Dictionary<'t>),
+    Text(Coding<'t>),
     /// A cell did not fit the plan.
     Unfit,
 }
 
 impl<'t> Piece<'t> {
-    /// With room for this many rows and, of text, levels.
-    pub fn new(plan: Plan, rows: usize, levels: usize) -> Self {
+    /// With room for this many rows. Text can start from levels that are `known`.
+    pub fn new(plan: Plan, rows: usize, known: Option<&'t Known>) -> Self {
         if plan == Plan::Text {
-            let mut texts = Dictionary::default();
-            texts.reserve(levels.min(rows), rows);
-            return Self::Text(texts);
+            return Self::Text(Coding::new(known, rows));
         }
         Self::Plain { plan, values: Vec::with_capacity(rows), clues: Clues::default(), whole: true }
     }
 
     #[inline]
-    #[expect(clippy::ptr_arg, reason = "a borrowed cell is interned without a copy")]
-    pub fn push(&mut self, cell: &Cow<'t, str>) {
-        match self {
-            Self::Plain { plan, values, clues, whole } => {
-                // A column that has been whole so far is likely to stay so.
-                if *whole
-                    && *plan != Plan::Dates
-                    && let Some(value) = short_integer(cell)
-                {
-                    return values.push(value);
-                }
-                let Some(value) = plan.parse(cell) else { return *self = Self::Unfit };
-                if let Plan::Numbers(mark) = *plan {
-                    clues.note_plain(values.len(), cell, mark);
-                    *whole = *whole && is_whole(value);
-                }
+    pub fn extend<C: AsRef<str> + Into<Cow<'t, str>>>(&mut self, cells: impl Iterator<Item = C>) {
+        let (plan, values, clues, whole) = match self {
+            Self::Plain { plan, values, clues, whole } => (*plan, values, clues, whole),
+            Self::Text(texts) => return texts.extend(cells),
+            Self::Finished { .. } | Self::Unfit => return,
+        };
+        for cell in cells {
+            let cell = cell.as_ref();
+            // A column that has been whole so far is likely to stay so.
+            if *whole
+                && plan != Plan::Dates
+                && let Some(value) = short_integer(cell)
+            {
+                clues.shapes |= Shape::of_bare(value);
                 values.push(value);
+                continue;
             }
-            Self::Text(texts) => texts.push(cell),
-            Self::Finished { .. } | Self::Unfit => {}
+            let Some(value) = plan.parse(cell) else { return *self = Self::Unfit };
+            if let Plan::Numbers(mark) = plan {
+                clues.note_plain(values.len(), cell, value, mark);
+                *whole = *whole && is_whole(value);
+            }
+            values.push(value);
         }
     }
 
@@ -141,10 +144,7 @@ impl<'t> Piece<'t> {
             Self::Finished { column, .. } if !column.is_empty() => {
                 size_of::<Self>() + column.len() * size_of::<f64>()
             }
-            Self::Text(texts) => {
-                let levels = texts.levels.iter().map(|level| &**level);
-                texts.codes.len() * TEXT_ROW_BYTES + level_memory(levels)
-            }
+            Self::Text(texts) => texts.rows() * TEXT_ROW_BYTES + level_memory(texts.new_levels()),
             _ => 0,
         }
     }
@@ -169,12 +169,12 @@ impl<'t> Joined<'t> {
                     (all_whole, any) = (all_whole && is_whole, any || is_filled);
                     columns.push(column);
                 }
-                Piece::Text(piece) => texts.push((piece.levels, piece.codes.len(), piece.codes)),
+                Piece::Text(piece) => texts.push(piece),
                 Piece::Plain { .. } | Piece::Unfit => return Self::Unfit,
             }
         }
         if plan == Plan::Text {
-            return Self::Text(Dictionary::join(texts, |codes| codes));
+            return Self::Text(Coding::join(texts));
         }
         let column = chunked::concat(columns, ColumnType::Float);
         Self::Plain { column, clues: all_clues, is_whole: all_whole, is_filled: any }

@@ -31,23 +31,20 @@ pub(super) struct Records<'t> {
     pub line: usize,
     /// Whether a quoted cell has run to the end of the text, and so may go on beyond it.
     pub ran_out: bool,
-    quoted: csv_core::Reader,
+    /// Made when it is first needed, which takes as long as reading a hundred lines.
+    quoted: Option<csv_core::Reader>,
     unquoted: Vec<u8>,
 }
 
 impl<'t> Records<'t> {
     pub fn new(text: &'t str, position: usize, delimiter: u8) -> Self {
-        let quoted = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        let quoted = None;
         Self { text, delimiter, position, line: 0, ran_out: false, quoted, unquoted: vec![0; 1024] }
     }
 
     /// Replaces `cells` with the next record.
     pub fn read(&mut self, cells: &mut Cells<'t>) -> Result<(), Malformed> {
         let (bytes, start) = (self.text.as_bytes(), self.position);
-        if let Some(end) = self.simple_line(cells) {
-            (self.position, self.line) = (lines::after(bytes, end), self.line + 1);
-            return Ok(());
-        }
         let mut at = start;
         cells.clear();
         loop {
@@ -78,11 +75,25 @@ impl<'t> Records<'t> {
         Ok(())
     }
 
+    /// Appends the next record's cells, untrimmed, if it is one line of `width` of them and not all
+    /// are blank. Any other record is left for [`read`](Self::read).
+    #[inline]
+    pub fn read_simple(&mut self, cells: &mut Vec<&'t str>, width: usize) -> bool {
+        let before = cells.len();
+        let is_row = |row: &[&str]| row.len() == width && row.iter().any(|it| !trim(it).is_empty());
+        let Some(end) = self.simple_line(cells).filter(|_| is_row(&cells[before..])) else {
+            cells.truncate(before);
+            return false;
+        };
+        (self.position, self.line) = (lines::after(self.text.as_bytes(), end), self.line + 1);
+        true
+    }
+
     /// Splits the next line at every delimiter, and gives its end. That is right unless a quote is
     /// anywhere but around a whole cell. Finding all the delimiters first spares each cell from
     /// waiting for the one before.
     #[inline]
-    fn simple_line(&self, cells: &mut Cells<'t>) -> Option<usize> {
+    fn simple_line(&self, cells: &mut Vec<&'t str>) -> Option<usize> {
         let (bytes, start) = (self.text.as_bytes(), self.position);
         let first = memchr::memchr3(b'\n', b'\r', b'"', &bytes[start..]).map(|at| start + at)?;
         let has_quotes = bytes[first] == b'"';
@@ -91,7 +102,6 @@ impl<'t> Records<'t> {
             return None;
         }
         let (mut from, mut quotes) = (start, 0);
-        cells.clear();
         for block in (start..=end).step_by(64) {
             let mut stops = positions(bytes.get(block..)?.first_chunk()?, self.delimiter);
             if end - block < 64 {
@@ -104,7 +114,7 @@ impl<'t> Records<'t> {
                 if has_quotes && let Some(opened) = cell.strip_prefix('"') {
                     (cell, quotes) = (opened.strip_suffix('"')?, quotes + 2);
                 }
-                cells.push(trim(cell).into());
+                cells.push(cell);
                 (from, stops) = (stop + 1, stops & (stops - 1));
             }
         }
@@ -152,10 +162,12 @@ impl<'t> Records<'t> {
         let bytes = self.text.as_bytes();
         let input = &bytes[start..bytes.len().min(start + MAX_LINE_BYTES)];
         let (mut read, mut written) = (0, 0);
-        self.quoted.reset();
+        let build = || csv_core::ReaderBuilder::new().delimiter(self.delimiter).build();
+        let quoted = self.quoted.get_or_insert_with(build);
+        quoted.reset();
         loop {
             let (result, taken, given) =
-                self.quoted.read_field(&input[read..], &mut self.unquoted[written..]);
+                quoted.read_field(&input[read..], &mut self.unquoted[written..]);
             (read, written) = (read + taken, written + given);
             match result {
                 ReadFieldResult::Field { .. } => break read -= 1,
@@ -215,7 +227,7 @@ fn positions(block: &[u8; 64], wanted: u8) -> u64 {
 }
 
 #[inline]
-fn trim(cell: &str) -> &str {
+pub(super) fn trim(cell: &str) -> &str {
     let bare = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if bare(cell.as_bytes().first()) && bare(cell.as_bytes().last()) { cell } else { cell.trim() }
 }

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::piece::{Piece, Plan};
-use super::records::{Malformed, Records, extent};
+use super::records::{Malformed, Records, extent, trim};
+use super::totals::Labels;
+use crate::dictionary::Known;
 use crate::error::quote;
 use crate::origin::RowLines;
 use crate::window::Part;
@@ -21,9 +22,21 @@ pub(super) struct File {
     pub positions: Vec<usize>,
     /// The line of a row of bare delimiters that is an error if any row follows it.
     pub gap: Option<usize>,
-    /// For each of its columns, the levels of the latest chunk, which the next makes room for.
-    pub levels: Vec<AtomicUsize>,
 }
+
+/// A column to read.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'t> {
+    /// Which of the kept columns it is.
+    pub index: usize,
+    pub plan: Plan,
+    /// The levels of its earlier rows, if they are few.
+    pub known: Option<&'t Known>,
+}
+
+/// About how many cells are cut out of the text before each column takes its own. They stay in the
+/// cache, and so does a column's dictionary while it has its turn.
+const BLOCK_CELLS: usize = 1 << 12;
 
 /// How far a scan came.
 pub(super) struct Progress {
@@ -36,16 +49,14 @@ pub(super) struct Scanned<'t> {
     /// For each column.
     pub pieces: Vec<Vec<Piece<'t>>>,
     pub rows: RowLines,
+    pub labels: Labels,
     pub progress: Progress,
 }
 
 /// Reads the listed kept columns, each by its plan.
-pub(super) fn scan<'t>(
-    part: &'t Part<File>,
-    plans: &[(usize, Plan)],
-) -> Result<Scanned<'t>, Error> {
+pub(super) fn scan<'t>(part: &'t Part<File>, wanted: &[Wanted<'t>]) -> Result<Scanned<'t>, Error> {
     let File { layout, positions, gap, .. } = &part.state;
-    let columns: Vec<_> = plans.iter().map(|&(index, plan)| (positions[index], plan)).collect();
+    let columns: Vec<_> = wanted.iter().map(|&column| (positions[column.index], column)).collect();
     // A wide file needs longer chunks, or its pieces would hold a handful of rows each.
     let ranges = part.chunks(columns.len() * 512);
     let read = |range: &Range<usize>| Chunk::read(part, &columns, range);
@@ -54,6 +65,7 @@ pub(super) fn scan<'t>(
     let mut pieces: Vec<_> = columns.iter().map(|_| Vec::with_capacity(ranges.len())).collect();
     let (mut rows, mut position, mut line, mut gap) =
         (RowLines::default(), 0, part.text.line, *gap);
+    let mut labels = Labels::default();
     for (range, guess) in ranges.iter().zip(guesses) {
         // Each chunk was read as if it began with a record. One that began inside quotes is read
         // again, from where the chunk before it really ended.
@@ -64,6 +76,7 @@ pub(super) fn scan<'t>(
         if let Some(bad) = chunk.malformed {
             return Err(Error::line(&layout.path, line + bad.line, bad.problem));
         }
+        labels.append(chunk.labels, rows.len());
         rows.append(&chunk.rows, line);
         gap = gap.or(chunk.gap.map(|gap| line + gap));
         (position, line) = (chunk.end, line + chunk.lines);
@@ -73,7 +86,7 @@ pub(super) fn scan<'t>(
         }
     }
     let progress = Progress { bytes: position, lines: line - part.text.line, gap };
-    Ok(Scanned { pieces, rows, progress })
+    Ok(Scanned { pieces, rows, labels, progress })
 }
 
 const GAP: &str = "every cell is empty, which could be a gap or a row of missing values; give \
@@ -84,6 +97,7 @@ const GAP: &str = "every cell is empty, which could be a gap or a row of missing
 struct Chunk<'t> {
     pieces: Vec<Piece<'t>>,
     rows: RowLines,
+    labels: Labels,
     lines: usize,
     end: usize,
     gap: Option<usize>,
@@ -92,19 +106,28 @@ struct Chunk<'t> {
 
 impl<'t> Chunk<'t> {
     /// Reads the records that start in `range`, up to one whose end is not at hand.
-    fn read(part: &'t Part<File>, columns: &[(usize, Plan)], range: &Range<usize>) -> Self {
-        let (text, File { layout, levels, .. }) = (part.text.lines(), &part.state);
+    fn read(part: &'t Part<File>, columns: &[(usize, Wanted<'t>)], range: &Range<usize>) -> Self {
+        let (text, File { layout, .. }) = (part.text.lines(), &part.state);
         let width = layout.names.len();
         let bytes = text.as_bytes().get(range.clone()).unwrap_or_default();
         let capacity = (memchr::memchr_iter(b'\n', bytes).count() + 1).min(bytes.len() / width);
         let pieces = columns
             .iter()
-            .map(|column| Piece::new(column.1, capacity, levels[column.0].load(Relaxed)))
+            .map(|column| Piece::new(column.1.plan, capacity, column.1.known))
             .collect();
         let mut chunk = Self { pieces, end: range.start, ..Self::default() };
         let mut records = Records::new(text, range.start, layout.delimiter);
-        let mut cells = Vec::with_capacity(width);
+        let (mut cells, mut block) = (Vec::new(), Vec::new());
         while chunk.end < range.end {
+            if chunk.gap.is_none() && records.read_simple(&mut block, width) {
+                chunk.add_row(layout, block[block.len() - width..].iter().map(|cell| trim(cell)));
+                (chunk.end, chunk.lines) = (records.position, records.line);
+                if block.len() >= BLOCK_CELLS {
+                    chunk.take_block(columns, width, &mut block);
+                }
+                continue;
+            }
+            chunk.take_block(columns, width, &mut block);
             let read = records.read(&mut cells);
             if records.ran_out && !part.text.is_whole() {
                 break;
@@ -115,20 +138,40 @@ impl<'t> Chunk<'t> {
             }
             (chunk.end, chunk.lines) = (records.position, records.line);
         }
-        for (piece, column) in chunk.pieces.iter_mut().zip(columns) {
-            piece.finish();
-            if let Piece::Text(texts) = piece {
-                levels[column.0].store(texts.levels.len(), Relaxed);
-            }
-        }
+        chunk.take_block(columns, width, &mut block);
+        chunk.pieces.iter_mut().for_each(Piece::finish);
         chunk
+    }
+
+    /// Hands the cells of some rows, one row after another, to their columns.
+    fn take_block(
+        &mut self,
+        columns: &[(usize, Wanted<'t>)],
+        width: usize,
+        block: &mut Vec<&'t str>,
+    ) {
+        if block.is_empty() {
+            return;
+        }
+        for (piece, &(position, _)) in self.pieces.iter_mut().zip(columns) {
+            piece.extend(block.chunks_exact(width).map(|row| trim(row[position])));
+        }
+        block.clear();
+    }
+
+    #[inline]
+    fn add_row<'c>(&mut self, layout: &Layout, cells: impl Iterator<Item = &'c str>) {
+        if let Some((cell, name)) = cells.zip(&layout.names).find(|(cell, _)| !cell.is_empty()) {
+            self.labels.note(self.rows.len(), name, cell);
+        }
+        self.rows.push(self.lines, 1);
     }
 
     #[inline]
     fn push(
         &mut self,
         layout: &Layout,
-        columns: &[(usize, Plan)],
+        columns: &[(usize, Wanted<'t>)],
         cells: &mut Vec<Cow<'t, str>>,
     ) -> Result<(), Malformed> {
         let (width, filled, line) = (layout.names.len(), extent(cells), self.lines);
@@ -153,9 +196,9 @@ impl<'t> Chunk<'t> {
             cells.resize(width, Cow::Borrowed(""));
         }
         for (piece, &(position, _)) in self.pieces.iter_mut().zip(columns) {
-            piece.push(&cells[position]);
+            piece.extend(std::iter::once(cells[position].clone()));
         }
-        self.rows.push(line, 1);
+        self.add_row(layout, cells.iter().map(|cell| &**cell));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::decimal;
-use super::evidence::{Evidence, Numbering, Totals};
+use super::evidence::{Evidence, Fact, Numbering};
 use super::layout::{Layout, Rows};
 use super::piece::{self, Joined, Plan};
 use super::scan::File;
@@ -26,7 +26,6 @@ pub(super) struct Survey {
     evidence: Vec<Evidence>,
     /// Of the first column, if it has no name.
     numbering: Numbering,
-    totals: Totals,
     delimiters: HashSet<u8>,
 }
 
@@ -86,7 +85,6 @@ impl Survey {
             plans,
             evidence: Vec::new(),
             numbering: Numbering::default(),
-            totals: Totals::default(),
             delimiters: HashSet::new(),
         };
         survey.forget();
@@ -95,7 +93,7 @@ impl Survey {
 
     pub fn forget(&mut self) {
         self.evidence = self.kept.iter().map(|_| Evidence::default()).collect();
-        (self.numbering, self.totals) = Default::default();
+        self.numbering = Numbering::default();
     }
 
     /// Checks that a file has the first one's columns, and finds them.
@@ -103,8 +101,7 @@ impl Survey {
         self.delimiters.insert(layout.delimiter);
         let positions =
             layout.header().align(self.first.header(), &[&self.kept[..], &self.copied].concat())?;
-        let levels = layout.names.iter().map(|_| Default::default()).collect();
-        Ok(File { layout, positions, gap: None, levels })
+        Ok(File { layout, positions, gap: None })
     }
 
     pub fn width(&self) -> usize {
@@ -139,11 +136,8 @@ impl Survey {
 
     /// Takes in the next rows of the listed columns.
     pub fn add(&mut self, listed: &[usize], columns: &[Joined<'_>], origin: &Origin) {
-        if listed.first() == Some(&0) && self.kept.first() == Some(&0) {
-            self.totals.add(&columns[0], origin);
-            if self.is_unnamed(0) {
-                self.numbering.add(&columns[0], origin);
-            }
+        if listed.first() == Some(&0) && self.kept.first() == Some(&0) && self.is_unnamed(0) {
+            self.numbering.add(&columns[0], origin);
         }
         let mut evidence = std::mem::take(&mut self.evidence);
         evidence.par_iter_mut().enumerate().for_each(|(index, evidence)| {
@@ -175,14 +169,14 @@ impl Survey {
         let class =
             |index: usize| self.subject(index).class(self.plans[index], &self.evidence[index]);
         let classes: Vec<_> = (0..self.width()).map(class).collect::<Result<_, _>>()?;
-        if self.kept.first() == Some(&0) {
-            self.subject(0).check_totals(&self.totals)?;
-        }
         let numbers = (0..self.width()).filter(|&index| classes[index] == Class::Number);
         let numbers: Vec<_> = numbers.map(|at| (self.subject(at), &self.evidence[at])).collect();
+        let has_dotted_dates = (0..self.width()).any(|index| {
+            classes[index] == Class::Date && self.evidence[index].shows(Fact::DottedDate)
+        });
         let mark = match self.options.mark()? {
             Some(mark) => mark,
-            None => decimal::settle(&numbers, &self.delimiters)?,
+            None => decimal::settle(&numbers, &self.delimiters, has_dotted_dates)?,
         };
         let has_other_mark = |index: usize| {
             self.plans[index] == Plan::Numbers(mark.other()) && self.evidence[index].has_clues()

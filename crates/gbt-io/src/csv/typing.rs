@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use gbt_table::Kind;
 
-use super::evidence::{Counts, Evidence, Fact, Spot, Totals};
+use super::evidence::{Counts, Evidence, Fact, Spot};
 use super::piece::Plan;
-use crate::cell::{self, Class, Mark, PERCENT, SYMBOLS};
+use crate::cell::{self, Class, Mark};
 use crate::error::{flag, quote};
 use crate::{DateOrder, Error, ReadOptions};
 
@@ -26,6 +26,8 @@ pub(super) struct Reading {
     pub class: Class,
     /// Whether it has numbers, and only whole ones.
     pub is_whole: bool,
+    /// Whether its numbers are written as `51%`.
+    pub is_percent: bool,
     pub order: DateOrder,
     /// Whether it is left out, as an empty column or a row index that has no name.
     pub is_filler: bool,
@@ -58,15 +60,17 @@ impl<'a> Subject<'a> {
             (Plan::Text, Some(counts)) if !self.is_category() => counts,
             (Plan::Text, _) => return Ok(Class::Word),
         };
-        let class = self.choose_class(counts);
-        let others = [Class::Number, Class::Boolean, Class::Date, Class::Clock, Class::Word];
-        let others = others.into_iter().filter(|&other| other != class).map(Fact::Is);
+        let class = match self.choose_class(counts) {
+            Class::Date if self.kind.is_none() && evidence.shows(Fact::Season) => Class::Word,
+            class => class,
+        };
+        let others = Class::FILLED.into_iter().filter(|&other| other != class).map(Fact::Is);
         if class == Class::Word {
             self.check_units(evidence, counts)?;
         } else if let Some(stray) = evidence.first(others) {
             return Err(self.stray(class, stray));
         } else {
-            self.check_symbols(evidence)?;
+            self.check_symbols(evidence, counts)?;
         }
         let is_padded = class == Class::Number
             && evidence.shows(Fact::ZeroInFront)
@@ -83,8 +87,9 @@ impl<'a> Subject<'a> {
         };
         let best = candidates.iter().copied().max_by_key(|&class| counts.rows[class as usize]);
         let best = best.unwrap_or(Class::Number);
-        let others = (0..counts.rows.len())
-            .filter(|&class| class != best as usize && class != Class::Placeholder as usize);
+        // However many a spreadsheet's errors are, they are no sign of text.
+        let others = Class::FILLED.into_iter().filter(|&it| it != best && it != Class::Fault);
+        let others = others.map(|class| class as usize);
         let other_rows: usize = others.clone().map(|class| counts.rows[class]).sum();
         let other_levels: usize = others.map(|class| counts.distinct(class)).sum();
         // Many different numbers among one or two words, such as `unknown`, are still numbers.
@@ -103,7 +108,15 @@ impl<'a> Subject<'a> {
             _ => "a number",
         };
         match self.kind {
+            Some(_) if class == Class::Date && Class::of(&stray.cell) == Class::Number => {
+                let advice = "if it is a spreadsheet's count of days, format the column as dates";
+                self.refuse(stray, format!("is not {what}, as this column must be; {advice}"))
+            }
             Some(_) => self.refuse(stray, format!("is not {what}, as this column must be")),
+            None if Class::of(&stray.cell) == Class::Fault => {
+                let problem = format!("is a spreadsheet's error, not {what}; correct or empty it");
+                self.refuse(stray, self.or_as_text(&problem))
+            }
             None => {
                 let problem = format!("is not {what}, unlike others in the column; correct it");
                 self.refuse(stray, self.or_as_text(&problem))
@@ -124,27 +137,18 @@ impl<'a> Subject<'a> {
         Ok(())
     }
 
-    /// Refuses a spreadsheet's row of totals, which would be the largest outlier of every column.
-    pub fn check_totals(self, totals: &Totals) -> Result<(), Error> {
-        let is_new = |last: &&Spot| match self.kind {
-            None => true,
-            Some(Kind::Category(known)) => {
-                !known.levels().is_empty() && known.code(&last.cell).is_none()
-            }
-            Some(_) => false,
-        };
-        let Some(last) = totals.found().filter(is_new) else { return Ok(()) };
-        Err(self.refuse(last, self.or_as_text("marks the last row as a row of totals; delete it")))
-    }
-
     /// Refuses two currencies, and 5 among percentages, which could be 5% or 500%.
-    fn check_symbols(self, evidence: &Evidence) -> Result<(), Error> {
-        let bare = evidence.shows(Fact::Symbol(PERCENT)).then_some(Fact::NoSymbol);
-        let facts = (0..SYMBOLS.len()).map(Fact::Symbol).chain(bare);
-        let Some(first) = evidence.first(facts.clone()) else { return Ok(()) };
-        let is_other =
-            |&fact: &Fact| evidence.first([fact]).is_some_and(|spot| spot.cell != first.cell);
-        let Some(other) = evidence.first(facts.filter(is_other)) else { return Ok(()) };
+    fn check_symbols(self, evidence: &Evidence, counts: &Counts) -> Result<(), Error> {
+        let facts = [Fact::Percent, Fact::Money, Fact::NoSymbol];
+        let (first, other) = match evidence.first(facts) {
+            Some(first) if evidence.shows(Fact::Percent) => {
+                let is_other =
+                    |&fact: &Fact| evidence.first([fact]).is_some_and(|it| it.cell != first.cell);
+                (Some(first), evidence.first(facts.into_iter().filter(is_other)))
+            }
+            _ => (evidence.first([Fact::Money]), counts.other_money.as_ref()),
+        };
+        let Some((first, other)) = first.zip(other) else { return Ok(()) };
         let problem = format!("is in another unit than {}; convert it", quote(&first.cell));
         Err(self.refuse(other, self.or_as_text(&problem)))
     }
@@ -166,6 +170,7 @@ impl<'a> Subject<'a> {
         Ok(Reading {
             class,
             is_whole: is_number && evidence.is_filled && !evidence.shows(Fact::FractionUnder(mark)),
+            is_percent: is_number && evidence.shows(Fact::Percent),
             order: order.unwrap_or(DateOrder::DayFirst),
             is_filler: false,
         })

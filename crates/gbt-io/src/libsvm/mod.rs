@@ -183,5 +183,5 @@ fn frame(
     let values = chunked::concat(values, ColumnType::Float);
     let table = Table::from_sparse(SparseRows::new(width, offsets, columns, values)?.open_ended())?;
     let (header, copies) = Default::default();
-    Ok(Frame { table, labels, queries, header, copies, origin })
+    Ok(Frame { table, labels, queries, header, copies, percentages: Vec::new(), origin })
 }

@@ -41,6 +41,19 @@ fn cells_decide_the_type_in_any_order() {
         ("1.234,50\u{a0}€|-2€", "Float 1234.5|-2"),
         ("8.1%|-50 %|(2%)", "Float 0.081|-0.5|-0.02"),
         ("(1,234.50)|($5)|$(6)|7", "Float -1234.5|-5|-6|7"),
+        ("USD 110|USD1,200.50|-USD 3|4 USD", "Float 110|1200.5|-3|4"),
+        ("R$ 1.234,50|R$ -2", "Float 1234.5|-2"),
+        ("12,50 zł|3,25-", "Float 12.5|-3.25"),
+        ("ISO 9001|ISO 14001|2-", "Text ISO 9001|ISO 14001|2-"),
+        ("1970-02|1970/02|2/1970|Feb-70", "Time 2678400|2678400|2678400|2678400"),
+        ("February 1970|1970-Feb|Sept 1970", "Time 2678400|2678400|20995200"),
+        ("1970Q2|1970-Q2|Q2 1970", "Time 7776000|7776000|7776000"),
+        ("Friday, January 2, 1970|02JAN1970", "Time 86400|86400"),
+        ("2010-11|2011-12|2012-13", "Text 2010-11|2011-12|2012-13"),
+        ("4711-01|4711-02|Q1|May|Jul 23", "Text 4711-01|4711-02|Q1|May|Jul 23"),
+        ("a|b|#REF!", "Text a|b|#REF!"),
+        ("1.140|2.500|950.000|0", "Float 1.14|2.5|950|0"),
+        ("1.140|950|0.25", "Float 1.14|950|0.25"),
         ("(1)|(0,5)", "Text (1)|(0,5)"),
         ("$|$$", "Text $|$$"),
         ("1.2.10|1.2.11", "Text 1.2.10|1.2.11"),
@@ -65,6 +78,12 @@ fn doubtful_cells_are_refused_with_the_flag_that_settles_them() {
     for (cells, parts) in [
         ("1|2|ten", &["a.csv, line 4, column `x`: `ten`", "--categorical x", "--ignore x"][..]),
         ("1|#DIV/0!", &["line 3", "not a number"]),
+        ("#DIV/0!|#WERT!|####|Err:502|1", &["line 2", "spreadsheet's error", "--ignore x"]),
+        ("USD 1|EUR 2", &["line 3", "another unit than `USD 1`"]),
+        ("2023-07|2023-08|soon", &["line 4", "not a date"]),
+        ("8.215|950", &["line 2", "`8.215`", "--decimal"]),
+        ("12|1.140", &["line 3", "`1.140`", "--decimal"]),
+        ("1.140 €|2.500 €", &["line 2", "--decimal"]),
         ("1|2|1,23,4", &["line 4", "not a number"]),
         (&mostly_unknown, &["line 2", "`unknown`"]),
         ("1 kg|2 kg|3 kg|4 kg|5 kg", &["unit `kg`", "--categorical x"]),
@@ -80,6 +99,7 @@ fn doubtful_cells_are_refused_with_the_flag_that_settles_them() {
         assert_refused("a.csv", file(cells), parts);
     }
     assert_refused("a.csv", "a;b\n1.234;2\n", &["`1.234`", "--decimal"]);
+    assert_refused("a.csv", "a\tb\n1.234\t01.01.2024\n", &["`1.234`", "--decimal"]);
     assert_refused("a.csv", "a,b\n1.234,\"0,5\"\n", &["`1.234`", "--decimal"]);
     assert_refused("a.csv", "k,unit price\nk1,1\nk1,x\n", &["--categorical 'unit price'"]);
 }
@@ -122,6 +142,45 @@ fn a_known_kind_decides() {
     for (kind, cells) in [(Kind::Number, "a|b"), (Kind::Number, "2024-01-31"), (Kind::Time, "5")] {
         let message = read_as("a.csv", file(cells), &with_kind(kind)).unwrap_err();
         assert_mentions(message, &["line 2, column `x`", "must be"]);
+    }
+}
+
+#[test]
+fn a_count_of_days_is_not_taken_for_a_date() {
+    let message = read_as("a.csv", file("45200"), &with_kind(Kind::Time)).unwrap_err();
+    assert_mentions(message, &["`45200`", "format the column as dates"]);
+}
+
+#[test]
+fn percentages_on_one_side_alone_need_their_scale() {
+    let options = |trained: &[&str], percent: &str| ReadOptions {
+        percentages: Some(trained.iter().map(|&name| name.into()).collect()),
+        percent: percent.parse().ok(),
+        ..Default::default()
+    };
+    for (cells, trained, percent, expected) in [
+        ("8.1%|", &["x"][..], "", "Float 0.081|_"),
+        ("8.1%|", &["x"], "points", "Float 0.081|_"),
+        ("8.1|", &["x"], "points", "Float 0.081|_"),
+        ("0.081|", &["x"], "fraction", "Float 0.081|_"),
+        ("8.1%|", &[], "points", "Float 8.1|_"),
+        ("8.1%|", &[], "fraction", "Float 0.081|_"),
+        ("0|", &["x"], "", "Integer 0|_"),
+    ] {
+        assert_eq!(typed(cells, &options(trained, percent)), expected);
+    }
+    for (cells, trained) in [("0|51", &["x"][..]), ("0%|51%", &[])] {
+        let message = read_as("a.csv", file(cells), &options(trained, "")).unwrap_err();
+        assert_mentions(message, &["line 3, column `x`: `51", "--percent points"]);
+    }
+}
+
+#[test]
+fn levels_that_come_late_or_come_round_keep_their_rows() {
+    let late = |row: usize| format!("v{}", row % (3 + row / 9000));
+    for cell in [&late as &dyn Fn(usize) -> String, &|row| format!("v{}", row % 2500)] {
+        let cells = (0..40_000).map(cell).collect::<Vec<_>>().join("|");
+        assert!(typed(&cells, &ReadOptions::default()) == format!("Text {cells}"));
     }
 }
 

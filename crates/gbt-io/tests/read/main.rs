@@ -2,8 +2,10 @@
 
 mod arrow;
 mod csv_layout;
+mod csv_totals;
 mod csv_types;
 mod files;
+mod levels;
 mod libsvm;
 mod public_files;
 mod stream;

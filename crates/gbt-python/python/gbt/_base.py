@@ -38,7 +38,8 @@ class Estimator(_sklearn.Conventions):
     ) -> Self:
         """Train on a NumPy array, a SciPy sparse matrix, or a pandas, Polars or Arrow table.
 
-        Text and categorical columns are categories. NaN and None are missing.
+        Text and categorical columns are categories, but texts that are really numbers or dates are
+        an error. NaN and None are missing.
 
         Parameters
         ----------

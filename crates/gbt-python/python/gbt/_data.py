@@ -87,7 +87,10 @@ def vectors(values: Any, name: str) -> list[Column]:
             return [_columns.from_pandas(values.array, name)]
         values = values.array
     if is_a(values, "pandas", "Categorical"):
-        return [_columns.from_objects(values.codes, values.categories.tolist(), name)]
+        column = _columns.from_objects(values.codes, values.categories.tolist(), name)
+        if isinstance(column, tuple) and type(texts := column[1]) is list:
+            return [(column[0], tuple(texts))]
+        return [column]
     if is_a(values, "pandas", "DataFrame"):
         return [vector(column, name) for _, column in values.items()]
     if found := keys(values):

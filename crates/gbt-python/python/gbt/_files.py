@@ -24,6 +24,9 @@ class File:
     date_order: Literal["dmy", "mdy"] | None = None
     encoding: str | None = None
     empty_rows: Literal["skip", "keep"] | None = None
+    percent: Literal["fraction", "points"] | None = None
+    keep_totals: bool = False
+    keep_case: bool = False
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)

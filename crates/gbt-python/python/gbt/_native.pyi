@@ -121,8 +121,8 @@ def report(
     roles: Roles | None,
     title: str,
     curves: Curves,
-    metrics: list[str],
-    n_jobs: int,
+    scored: tuple[list[str], int],
+    strict: bool,
 ) -> tuple[str, list[tuple[str, float]]]: ...
 def write_text(path: _Path, text: str) -> None: ...
 def learning_curves(model: Model, data: Dataset, metrics: list[str]) -> list[Chart]: ...

@@ -53,6 +53,7 @@ def report(
     qid: Any = None,
     metrics: Names = (),
     title: str = "Model report",
+    strict: bool = True,
     n_jobs: int | None = None,
 ) -> Report:
     """A page on how a model does on some rows, and why, as `gbt report` writes it.
@@ -62,6 +63,9 @@ def report(
 
     `metrics` are names that `eval_metric` takes. The page is also written to `output`, if given.
     Of an estimator, it shows the curves in `evals_result_` too.
+
+    A column whose categories all seem to have other names than in training is an error. With
+    `strict=False` its values count as missing.
     """
     inputs = [path for path in (model, X) if isinstance(path, str | os.PathLike)]
     if output and os.path.exists(output) and any(os.path.samefile(output, x) for x in inputs):
@@ -75,7 +79,8 @@ def report(
     else:
         raise TypeError("call report(model, X, y) or report(model, path, target=...)")
     scoring = metric_names(model, metrics), n_jobs or 0
-    page, scores = _native.report(fitted._native, rows, roles, title, recorded(model), *scoring)
+    curves = recorded(model)
+    page, scores = _native.report(fitted._native, rows, roles, title, curves, scoring, strict)
     result = Report(dict(scores), page)
     if output is not None:
         result.save(output)

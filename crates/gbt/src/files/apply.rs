@@ -8,9 +8,10 @@ use gbt_core::model::{self, Coverage};
 use gbt_core::{Column, Error, Model, Predict, Table};
 use gbt_io::{Cells, EmptyRows, Next, Origin};
 
-use super::batches::Batches;
+use super::batches::{Batches, Input};
 use super::roles::{content, require};
 use super::{FileError, Files, Roles};
+use crate::suitable::check_coding;
 
 /// The memory for batches, unless [`Files::budget`] says otherwise.
 const BUDGET: usize = 64 << 20;
@@ -110,8 +111,7 @@ impl Files {
     ) -> Result<(Table<'static>, Vec<Column<'static>>), FileError> {
         let (path, (files, roles)) = (path.as_ref(), self.without_labels(model));
         let options = files.options_for(model, &roles)?;
-        let mut frame = super::batches::on(threads, || gbt_io::read(path, &options))?;
-        super::check_for(model, path, &frame)?;
+        let mut frame = Input { path, options: &options, model: Some(model) }.whole(threads)?;
         let offsets = roles.take_offsets(path, &mut frame)?;
         Ok((frame.table, offsets))
     }
@@ -148,9 +148,7 @@ impl Files {
         let plain = Predict::new().output(options.output).rounds(options.rounds.clone());
         // A number is held, copied into a column and spelt out.
         let most_rows = (self.budget() / 4 / 48 / (width + keep.len()).max(1)).max(1);
-        let run = || {
-            let batches = Batches::open(path, &read, self.budget() / 2, None)?;
-            let mut batches = batches.checked_for(model);
+        let run = |mut batches: Batches<'_, '_>| {
             let (mut result, mut coverage, mut first) = (begin(), Coverage::new(model), 0);
             loop {
                 let mut frame = match batches.next_batch()? {
@@ -189,7 +187,8 @@ impl Files {
                 first += count;
             }
         };
-        gbt_kernel::with_threads(options.threads, run).map_err(Error::from)?
+        let input = Input { path, options: &read, model: Some(model) };
+        input.in_batches(self.budget() / 2, options.threads, run)
     }
 
     /// Refuses a column whose categories seem to be written another way, and warns of the others
@@ -202,11 +201,7 @@ impl Files {
         if self.strict == Some(false) {
             return Ok(Vec::new());
         }
-        if let Some(column) = coverage.unmatched().find(|column| column.looks_recoded()) {
-            let advice =
-                "write them as in training, or pass --strict=false to take them as missing";
-            return Err(content(path, format!("{column}; {advice}")));
-        }
+        check_coding(coverage).map_err(|error| content(path, error))?;
         Ok(coverage
             .unmatched()
             .map(|column| format!("{column}, so all count as missing"))

@@ -1,50 +1,63 @@
-//! A file's rows a batch at a time.
+//! A file's rows, whole or a batch at a time, with the columns that a model reads.
 
 use std::path::Path;
 
 use gbt_core::{Error, Model};
-use gbt_io::{Next, ReadOptions, Stream};
+use gbt_io::{Frame, Next, ReadOptions, Stream};
 
-use super::{FileError, check_for};
+use super::FileError;
+use super::roles::require;
 
-/// A [`Stream`] that runs on a given number of threads, and whose batches are checked.
-pub(super) struct Batches<'a> {
-    stream: Stream,
-    path: &'a Path,
-    threads: Option<usize>,
-    /// The model that the rows are for.
-    model: Option<&'a Model>,
+/// A file, and how to read it.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'p, 'a> {
+    pub path: &'p Path,
+    pub options: &'a ReadOptions,
+    /// The model that the rows are for. The options must then be those for it.
+    pub model: Option<&'a Model>,
 }
 
-impl<'a> Batches<'a> {
-    pub fn open(
-        path: &'a Path,
-        options: &ReadOptions,
+impl<'p, 'a> Input<'p, 'a> {
+    pub fn whole(self, threads: Option<usize>) -> Result<Frame, FileError> {
+        let read = || gbt_io::read(self.path, self.options);
+        let frame = gbt_kernel::with_threads(threads, read).map_err(Error::from)??;
+        self.check(&frame).map(|()| frame)
+    }
+
+    /// Hands the batches to `take`, which runs on the same threads as their reading.
+    pub fn in_batches<T: Send>(
+        self,
         budget: usize,
         threads: Option<usize>,
-    ) -> Result<Self, FileError> {
-        let stream = on(threads, || Stream::open(path, options, budget))?;
-        Ok(Self { stream, path, threads, model: None })
+        take: impl FnOnce(Batches<'p, 'a>) -> Result<T, FileError> + Send,
+    ) -> Result<T, FileError> {
+        let open = || Stream::open(self.path, self.options, budget);
+        let run = || take(Batches { stream: open()?, input: self });
+        gbt_kernel::with_threads(threads, run).map_err(Error::from)?
     }
 
-    /// Checks each batch against `model`. The options must be those for it.
-    pub fn checked_for(self, model: &'a Model) -> Self {
-        Self { model: Some(model), ..self }
+    fn check(self, frame: &Frame) -> Result<(), FileError> {
+        let names = self.model.and_then(|model| model.header().schema.names());
+        require(self.path, &frame.header, names.unwrap_or_default())
     }
+}
 
+pub(super) struct Batches<'p, 'a> {
+    stream: Stream,
+    input: Input<'p, 'a>,
+}
+
+impl Batches<'_, '_> {
     pub fn next_batch(&mut self) -> Result<Next, FileError> {
         gbt_kernel::pace();
-        let next = on(self.threads, || self.stream.next_batch())?;
-        if let (Next::Batch(frame), Some(model)) = (&next, self.model) {
-            check_for(model, self.path, frame)?;
+        let next = self.stream.next_batch()?;
+        if let Next::Batch(frame) = &next {
+            self.input.check(frame)?;
         }
         Ok(next)
     }
-}
 
-pub(super) fn on<T: Send>(
-    threads: Option<usize>,
-    read: impl FnOnce() -> Result<T, gbt_io::Error> + Send,
-) -> Result<T, FileError> {
-    Ok(gbt_kernel::with_threads(threads, read).map_err(Error::from)??)
+    pub fn rewind(&mut self) {
+        self.stream.rewind();
+    }
 }

@@ -10,12 +10,12 @@ use std::path::Path;
 
 use gbt_core::model::Coverage;
 use gbt_core::table::{Classes, Kind};
-use gbt_core::{Dataset, Error, Model, Params};
-use gbt_io::{Columns, Frame, ReadOptions};
+use gbt_core::{Error, Model, Params};
+use gbt_io::{Columns, ReadOptions};
 
-use self::load::{Sources, load};
+use self::batches::Input;
+use self::load::{Loaded, load};
 pub use self::roles::Roles;
-use self::roles::require;
 pub use self::sheets::SheetOptions;
 
 /// Why a file could not be used.
@@ -54,13 +54,15 @@ pub struct Files {
     pub roles: Roles,
     /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// How the text is read. Its `kinds` and `columns` are overridden.
+    /// How the text is read. Its `kinds`, `columns` and `percentages` are overridden.
     pub read: ReadOptions,
     /// About how many bytes prediction may use for batches of rows: 64 MiB by default.
     pub budget: Option<usize>,
     /// With `Some(true)`, prediction refuses any value that training never saw. By default it refuses
     /// only a column whose categories all seem to have other names, and with `Some(false)` not that.
     pub strict: Option<bool>,
+    /// Whether training keeps `Yes` and `yes` apart. See [`Levels`](crate::Levels).
+    pub keep_case: bool,
 }
 
 impl Files {
@@ -126,10 +128,11 @@ impl Files {
         model: &Model,
         path: &'a Path,
         params: &Params,
-    ) -> Result<(Dataset<'static>, Sources<'a>), FileError> {
+    ) -> Result<Loaded<'a>, FileError> {
         let (roles, mut coverage) = (self.roles_for(model), Coverage::new(model));
         let options = self.options_for(model, &roles)?;
-        let (data, sources) = load(path, &options, &params.paging()?, Some(model), |frame| {
+        let input = Input { path, options: &options, model: Some(model) };
+        let (data, sources) = load(input, &params.paging()?, |frame| {
             if model.header().schema.names().is_some() && !frame.header.is_empty() {
                 coverage.add(&frame.table).map_err(|error| roles::content(path, error))?;
             }
@@ -164,8 +167,9 @@ impl Files {
         let kind = |at| {
             if *schema.kind(at) == Kind::Code { Kind::Number } else { schema.kind(at).clone() }
         };
+        let percentages = Some(schema.percentages());
         let Some(names) = schema.names() else {
-            return Ok(self.options(kinds, Columns::Except(self.ignore.clone())));
+            return Ok(self.options(kinds, Columns::Except(self.ignore.clone()), percentages));
         };
         let is_taken = |&name: &&String| {
             kinds.contains_key(name)
@@ -179,15 +183,17 @@ impl Files {
         }
         kinds.extend(names.iter().enumerate().map(|(at, name)| (name.clone(), kind(at))));
         let columns = Columns::Only(kinds.keys().chain(&roles.time).cloned().collect());
-        Ok(ReadOptions { underscored: schema.is_imported(), ..self.options(kinds, columns) })
+        let underscored = schema.is_imported();
+        Ok(ReadOptions { underscored, ..self.options(kinds, columns, percentages) })
     }
 
-    fn options(&self, kinds: HashMap<String, Kind>, columns: Columns) -> ReadOptions {
-        ReadOptions { kinds, columns, ..self.read.clone() }
+    fn options(
+        &self,
+        kinds: HashMap<String, Kind>,
+        columns: Columns,
+        percentages: Option<&[String]>,
+    ) -> ReadOptions {
+        let percentages = percentages.map(<[_]>::to_vec);
+        ReadOptions { kinds, columns, percentages, ..self.read.clone() }
     }
-}
-
-/// Checks that a frame has what `model` reads.
-fn check_for(model: &Model, path: &Path, frame: &Frame) -> Result<(), FileError> {
-    require(path, &frame.header, model.header().schema.names().unwrap_or_default())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gbt_core::table::{Kind, suggestion};
 use gbt_core::{Column, Dataset, Error, Names, Part, Table};
-use gbt_io::{Frame, Origin};
+use gbt_io::{Frame, Origin, Spellings};
 
 use super::FileError;
 
@@ -30,6 +30,7 @@ pub(crate) struct Source<'a> {
     pub path: &'a Path,
     origin: Origin,
     pub roles: Roles,
+    pub percentages: Vec<String>,
 }
 
 impl Source<'_> {
@@ -125,12 +126,14 @@ impl Roles {
         take(path, &mut frame.table, &frame.header, &listed(&self.offsets, &frame.header))
     }
 
+    /// The labels get their usual `spellings`.
     pub(super) fn dataset<'a>(
         mut self,
         path: &'a Path,
         frame: Frame,
+        spellings: &Spellings,
     ) -> Result<(Dataset<'static>, Source<'a>), FileError> {
-        let Frame { mut table, labels, queries, header, origin, .. } = frame;
+        let Frame { mut table, labels, queries, header, percentages, origin, .. } = frame;
         // A LIBSVM file's labels and queries have no names, so any name means them.
         self.targets = if labels.is_some() { Vec::new() } else { listed(&self.targets, &header) };
         self.offsets = listed(&self.offsets, &header);
@@ -155,10 +158,14 @@ impl Roles {
         (names.targets, names.offsets, names.group) =
             (self.targets.clone(), self.offsets.clone(), self.group.clone());
         (names.weight, names.time) = (self.weight.clone(), self.time.clone());
+        let labels = labels.iter().map(|column| spellings.apply(column));
         let data = Dataset::with_label_columns(table, labels).with_names(names);
         let data = weights.into_iter().fold(data, Dataset::with_weights);
         let data = offsets.into_iter().fold(data, Dataset::with_offset);
         let data = groups.into_iter().chain(queries).fold(data, Dataset::with_groups);
-        Ok((time.into_iter().fold(data, Dataset::with_time), Source { path, origin, roles: self }))
+        Ok((
+            time.into_iter().fold(data, Dataset::with_time),
+            Source { path, origin, roles: self, percentages },
+        ))
     }
 }

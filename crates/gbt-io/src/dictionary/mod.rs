@@ -1,11 +1,17 @@
 //! Text columns as their distinct texts and a code for each row.
 
+mod coding;
+mod known;
+
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use gbt_table::{Column, ColumnType};
 use hashbrown::HashTable;
+
+pub(crate) use self::coding::Coding;
+pub(crate) use self::known::Known;
 
 /// The code of a row that has no text.
 pub(crate) const MISSING: u32 = u32::MAX;
@@ -23,14 +29,25 @@ pub(crate) struct Dictionary<'t> {
 }
 
 /// A level, with enough of its text that a look-up seldom has to fetch the rest.
+#[derive(Clone)]
 struct Slot {
     words: [u64; 2],
     length: u32,
     code: u32,
 }
 
+impl Slot {
+    #[inline(always)]
+    fn has(&self, words: [u64; 2], length: usize) -> bool {
+        (self.words[0] == words[0]) & (self.words[1] == words[1]) & (self.length == length as u32)
+    }
+}
+
 /// The longest text that two words and its length identify.
 const SHORT: usize = 16;
+
+/// Fewer rows than this can all differ by chance.
+const TELLING_ROWS: usize = 1024;
 
 impl<'t> Dictionary<'t> {
     /// The pieces' rows end to end. If no piece repeats a level, as with ids, the levels are not
@@ -41,8 +58,6 @@ impl<'t> Dictionary<'t> {
         pieces: Vec<(Vec<Cow<'t, str>>, usize, P)>,
         codes_of: impl Fn(P) -> C,
     ) -> Self {
-        /// Fewer rows than this can all differ by chance.
-        const TELLING_ROWS: usize = 1024;
         let rows: usize = pieces.iter().map(|piece| piece.1).sum();
         let levels: usize = pieces.iter().map(|piece| piece.0.len()).sum();
         let are_ids = pieces.iter().all(|piece| piece.0.len() == piece.1)
@@ -52,16 +67,10 @@ impl<'t> Dictionary<'t> {
             joined.levels.reserve_exact(levels);
         } else {
             let most = pieces.iter().map(|piece| piece.0.len()).max().unwrap_or(0);
-            joined.reserve(if levels > rows / 2 { levels } else { most }, 0);
+            joined.reserve(if levels > rows / 2 { levels / 2 } else { most });
         }
         for (levels, _, rows) in pieces {
-            let first = joined.levels.len() as u32;
-            let own: Vec<u32> = if are_ids {
-                joined.levels.extend(levels);
-                (first..joined.levels.len() as u32).collect()
-            } else {
-                levels.iter().map(|level| joined.intern(level)).collect()
-            };
+            let own = joined.take_levels(levels, are_ids);
             joined.codes.extend(
                 codes_of(rows)
                     .into_iter()
@@ -71,17 +80,36 @@ impl<'t> Dictionary<'t> {
         joined
     }
 
-    pub fn reserve(&mut self, levels: usize, rows: usize) {
+    /// Adds levels, without looking for repeats if they `are_ids`, and gives their codes.
+    fn take_levels(&mut self, levels: Vec<Cow<'t, str>>, are_ids: bool) -> Vec<u32> {
+        if !are_ids {
+            return levels.into_iter().map(|level| self.intern(level)).collect();
+        }
+        let first = self.levels.len() as u32;
+        self.levels.extend(levels);
+        (first..self.levels.len() as u32).collect()
+    }
+
+    fn reserve(&mut self, levels: usize) {
         self.slots.reserve(levels, |slot| self.hasher.hash_one((slot.words[0], slot.words[1])));
         self.levels.reserve(levels);
-        self.codes.reserve(rows);
     }
 
     #[inline]
-    #[expect(clippy::ptr_arg, reason = "a borrowed text is interned without a copy")]
-    pub fn push(&mut self, text: &Cow<'t, str>) {
+    pub fn push(&mut self, text: Cow<'t, str>) {
         let code = self.intern(text);
         self.codes.push(code);
+    }
+
+    /// The same levels under the same codes, with no rows.
+    fn with_levels<'s, 'n>(&'s self, copy: impl Fn(&'s str) -> Cow<'n, str>) -> Dictionary<'n> {
+        let levels = self.levels.iter().map(|level| copy(level)).collect();
+        Dictionary {
+            levels,
+            codes: Vec::new(),
+            slots: self.slots.clone(),
+            hasher: self.hasher.clone(),
+        }
     }
 
     /// How many rows have each level.
@@ -100,19 +128,24 @@ impl<'t> Dictionary<'t> {
     }
 
     #[inline(always)]
-    #[expect(clippy::ptr_arg, reason = "a borrowed text is interned without a copy")]
-    fn intern(&mut self, text: &Cow<'t, str>) -> u32 {
-        let (bytes, length) = (text.as_bytes(), text.len() as u32);
+    fn intern<C: AsRef<str> + Into<Cow<'t, str>>>(&mut self, text: C) -> u32 {
+        match self.find(text.as_ref()) {
+            Ok(code) => code,
+            Err((hash, words)) => self.insert(hash, words, text.into()),
+        }
+    }
+
+    /// The code of a level, or else the hash and the words that it would have.
+    #[inline(always)]
+    fn find(&self, text: &str) -> Result<u32, (u64, [u64; 2])> {
+        let bytes = text.as_bytes();
         let words = self.words(bytes);
         let hash = self.hasher.hash_one((words[0], words[1]));
         let is_same = |slot: &Slot| {
-            (slot.words[0] == words[0]) & (slot.words[1] == words[1]) & (slot.length == length)
-                && (bytes.len() <= SHORT || self.levels[slot.code as usize] == *text)
+            slot.has(words, bytes.len())
+                && (bytes.len() <= SHORT || self.levels[slot.code as usize] == text)
         };
-        match self.slots.find(hash, is_same) {
-            Some(slot) => slot.code,
-            None => self.insert(hash, words, text.clone()),
-        }
+        self.slots.find(hash, is_same).map(|slot| slot.code).ok_or((hash, words))
     }
 
     #[inline(never)]
@@ -162,7 +195,7 @@ fn texts_that_differ_in_one_byte_or_in_length_stay_apart() {
     let runs = (1..40).flat_map(|length| ["a".repeat(length), "\0".repeat(length)]);
     let texts: Vec<String> = texts.chain(runs).chain([String::new()]).collect();
     let mut dictionary = Dictionary::default();
-    texts.iter().chain(&texts).for_each(|text| dictionary.push(&text.into()));
+    texts.iter().chain(&texts).for_each(|text| dictionary.push(text.into()));
     assert_eq!(dictionary.levels, texts);
     assert!(
         dictionary.codes.iter().copied().eq((0..texts.len() as u32).cycle().take(2 * texts.len()))
