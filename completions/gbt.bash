@@ -129,7 +129,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__cv)
-            opts="-h --folds --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
+            opts="-h --folds --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --split-noise --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -304,6 +304,10 @@ _gbt() {
                     return 0
                     ;;
                 --colsample-bynode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --split-noise)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1015,7 +1019,7 @@ _gbt() {
             return 0
             ;;
         gbt__subcmd__train)
-            opts="-h --valid --model --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
+            opts="-h --valid --model --weight --group --target --offset --ignore --format --delimiter --decimal --date-order --encoding --empty-rows --percent --keep-totals --time --keep-case --init-model --config --preset --objective --booster --num-boost-round --n-estimators --eta --learning-rate --max-depth --num-leaves --max-leaves --grow-policy --min-child-weight --min-data-in-leaf --min-child-samples --min-split-loss --gamma --lambda --reg-lambda --alpha --reg-alpha --max-delta-step --subsample --sampling-method --num-parallel-tree --colsample-bytree --colsample-bylevel --colsample-bynode --split-noise --monotone-constraints --interaction-constraints --tree-method --max-bin --sketch-eps --categorical --max-cat-to-onehot --max-cat-threshold --cat-lambda --min-category-samples --missing --scale-pos-weight --class-weight --quantile-alpha --huber-slope --tweedie-variance-power --aft-loss-distribution --aft-loss-distribution-scale --lambdarank-num-pair-per-sample --ndcg-exp-gain --rate-drop --skip-drop --one-drop --normalize-type --algorithm --criterion --loss --stage-detection-rate --stage-false-positive-rate --false-positive-rate --eval-metric --early-stopping-rounds --validation-fraction --seed --random-state --nthread --n-jobs --device --memory-limit --cache-dir --checkpoint --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1194,6 +1198,10 @@ _gbt() {
                     return 0
                     ;;
                 --colsample-bynode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --split-noise)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

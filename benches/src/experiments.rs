@@ -6,6 +6,8 @@ use crate::job::{Data, Finder, Job};
 pub enum Experiment {
     /// The four finders on dense and sparse data, or on --data
     Finders,
+    /// The eight workloads of the comparison with other libraries, on all threads and on one
+    Workloads,
     /// Held-out AUC by round for exact splits, and for global and local proposals
     Proposals,
     /// The sparsity-aware scan against a dense one, on one-hot data
@@ -31,6 +33,8 @@ impl Experiment {
             data,
             finder,
             rounds,
+            depth: 8,
+            leaves: 0,
             threads,
             curve: false,
         };
@@ -48,6 +52,25 @@ impl Experiment {
                         .map(|name| (format!("{set}{name}"), job(data.clone(), method(name), 100)))
                 };
                 sets.into_iter().flat_map(each).collect()
+            }
+            Self::Workloads => {
+                let workloads = [
+                    ("dense", Data::Dense(rows(1e6)), 100, 8, 0),
+                    ("leafwise", Data::Dense(rows(1e6)), 100, 0, 255),
+                    ("small", Data::Dense(rows(5e3)), 300, 6, 0),
+                    ("wide", Data::Wide(rows(5e4)), 50, 6, 0),
+                    ("sparse", Data::OneHot(rows(5e5)), 100, 8, 0),
+                    ("multiclass", Data::Multiclass(rows(2e5)), 50, 6, 0),
+                    ("categorical", Data::Categorical(rows(1e6)), 100, 8, 0),
+                    ("ranking", Data::Ranking(rows(1e5)), 100, 6, 0),
+                ];
+                let each = |(name, data, rounds, depth, leaves): (&str, _, _, _, _)| {
+                    let job = Job { depth, leaves, ..job(data, method("hist"), rounds) };
+                    [threads, 1].map(|threads| {
+                        (format!("{name}, {threads}"), Job { threads, ..job.clone() })
+                    })
+                };
+                workloads.into_iter().flat_map(each).collect()
             }
             Self::Proposals => {
                 let runs =

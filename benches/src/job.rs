@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use gbt::split::{ApproxFinder, HistFinder, PagedRows};
-use gbt::{Column, Dataset, Params, Preset, Table, Trainer};
+use gbt::{Column, Dataset, GrowPolicy, Params, Preset, Table, Trainer};
+use gbt_bench::workloads;
 use gbt_data::{PagedMatrix, SortedBlocks};
 use gbt_kernel::Key;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,10 @@ pub enum Data {
     /// The same with few values a column, most of them one value, as counts and codes have.
     Counts(usize),
     OneHot(usize),
+    Wide(usize),
+    Multiclass(usize),
+    Categorical(usize),
+    Ranking(usize),
     /// A file and its target. A fifth of the rows is held out.
     File(PathBuf, Option<String>),
 }
@@ -47,6 +52,9 @@ pub struct Job {
     pub data: Data,
     pub finder: Finder,
     pub rounds: usize,
+    pub depth: usize,
+    /// Above 0, trees grow leaf-wise to this many leaves.
+    pub leaves: usize,
     pub threads: usize,
     /// Whether to score the held-out rows' AUC after each round, which the times then include.
     pub curve: bool,
@@ -68,14 +76,21 @@ pub struct Outcome {
 
 impl Data {
     fn load(&self) -> Result<[Dataset<'static>; 2]> {
-        let generate = |make: fn(u64, usize) -> gbt_bench::Sample, rows: usize| {
-            [make(1, rows), make(2, rows.min(200_000))]
-                .map(|(table, labels)| Dataset::new(table, labels))
+        let sizes = |rows: usize| [(1, rows), (2, rows.min(200_000))];
+        let generate = |make: fn(u64, usize) -> gbt_bench::Sample, rows| {
+            sizes(rows).map(|(seed, rows)| make(seed, rows)).map(|(x, y)| Dataset::new(x, y))
+        };
+        let workload = |make: fn(u64, usize) -> Dataset<'static>, rows| {
+            Ok(sizes(rows).map(|(seed, rows)| make(seed, rows)))
         };
         let (path, target) = match self {
             Self::Dense(rows) => return Ok(generate(gbt_bench::dense, *rows)),
             Self::Counts(rows) => return Ok(generate(gbt_bench::counts, *rows)),
             Self::OneHot(rows) => return Ok(generate(gbt_bench::one_hot, *rows)),
+            Self::Wide(rows) => return workload(workloads::wide, *rows),
+            Self::Multiclass(rows) => return workload(workloads::multiclass, *rows),
+            Self::Categorical(rows) => return workload(workloads::categorical, *rows),
+            Self::Ranking(rows) => return workload(workloads::ranking, *rows),
             Self::File(path, target) => (path, target),
         };
         let gbt::io::Frame { mut table, labels, .. } = gbt::io::read(path, &Default::default())?;
@@ -114,7 +129,11 @@ impl Job {
 
     pub fn run(&self) -> Result<Outcome> {
         let [data, held_out] = self.data.load()?;
-        let mut params = Params::new().preset(Preset::XGBoost).max_depth(8).learning_rate(0.1);
+        let mut params =
+            Params::new().preset(Preset::XGBoost).max_depth(self.depth).learning_rate(0.1);
+        if self.leaves > 0 {
+            params = params.grow_policy(GrowPolicy::LossGuide).max_leaves(self.leaves);
+        }
         params = params.n_estimators(self.rounds).n_jobs(self.threads as i64);
         if let Finder::Method(name, epsilon) = &self.finder {
             params.set_all([

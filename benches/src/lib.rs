@@ -1,6 +1,8 @@
 //! Generated data for the benchmarks: two classes that depend on smooth, stepped and interacting
 //! effects of the columns.
 
+pub mod workloads;
+
 use gbt::{Column, SparseRows, Table};
 use gbt_kernel::Key;
 use rayon::prelude::*;
@@ -13,18 +15,25 @@ fn normal(key: Key) -> f32 {
     (radius * (std::f64::consts::TAU * key.child(0).unit()).cos()) as f32
 }
 
-/// A coin for each row, whose log-odds is a fixed function of `cell(row, column)`.
-fn classes(
-    seed: u64,
+fn normals(seed: u64, rows: usize, width: u64) -> Vec<Vec<f32>> {
+    let column = |column| {
+        (0..rows as u64).map(|row| normal(Key::new(seed).child(column).child(row))).collect()
+    };
+    (0..width).into_par_iter().map(column).collect()
+}
+
+/// For each row, the function of `cell(row, column)` that has this `number`.
+fn signal(
+    number: u64,
     rows: usize,
     width: usize,
     cell: impl Fn(usize, usize) -> f32 + Sync,
-) -> Vec<bool> {
+) -> Vec<f32> {
     let term = |key: Key| {
         ([1, 2, 3].map(|at| key.child(at).below(width)), normal(key), normal(key.child(4)))
     };
-    let terms: Vec<_> = (0..40).map(|index| term(Key::new(index))).collect();
-    let class = |row: usize| {
+    let terms: Vec<_> = (0..40).map(|index| term(Key::new(40 * number + index))).collect();
+    let margin = |row: usize| {
         let effect = |(index, (columns, size, step)): (usize, &([usize; 3], f32, f32))| {
             let [a, b, c] = columns.map(|column| cell(row, column));
             size * match index % 4 {
@@ -34,11 +43,22 @@ fn classes(
                 _ => f32::from(a > 0.0 && b < 0.5) * c.tanh(),
             }
         };
-        let margin = 0.6 * terms.iter().enumerate().map(effect).sum::<f32>();
-        Key::new(seed).child(u64::MAX - 1).child(row as u64).unit()
-            < gbt::math::sigmoid(margin.into())
+        0.6 * terms.iter().enumerate().map(effect).sum::<f32>()
     };
-    (0..rows).into_par_iter().map(class).collect()
+    (0..rows).into_par_iter().map(margin).collect()
+}
+
+/// A coin for each row, whose log-odds is a fixed function of `cell(row, column)`.
+fn classes(
+    seed: u64,
+    rows: usize,
+    width: usize,
+    cell: impl Fn(usize, usize) -> f32 + Sync,
+) -> Vec<bool> {
+    let class = |(margin, row): (f32, u64)| {
+        Key::new(seed).child(u64::MAX - 1).child(row).unit() < gbt::math::sigmoid(margin.into())
+    };
+    signal(0, rows, width, cell).into_iter().zip(0..).map(class).collect()
 }
 
 /// 28 normal columns, the shape of the Higgs data. Another `seed` gives other rows of the same kind.
@@ -52,10 +72,8 @@ pub fn counts(seed: u64, rows: usize) -> Sample {
 }
 
 fn dense_of(seed: u64, rows: usize, shape: fn(f32) -> f32) -> Sample {
-    let column = |column| {
-        (0..rows as u64).map(|row| shape(normal(Key::new(seed).child(column).child(row)))).collect()
-    };
-    let columns: Vec<Vec<f32>> = (0..28u64).into_par_iter().map(column).collect();
+    let mut columns = normals(seed, rows, 28);
+    columns.iter_mut().flatten().for_each(|value| *value = shape(*value));
     let classes = classes(seed, rows, columns.len(), |row, column| columns[column][row]);
     (
         Table::from_columns(columns.into_iter().map(Column::new)).expect("the lengths are equal"),

@@ -17,7 +17,7 @@ use crate::job::{Data, Job, Outcome};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Compares the split finders by time, peak memory and held-out loss, with trees of depth 8.
+/// Compares the split finders by time, peak memory and held-out loss.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Options {
@@ -25,7 +25,7 @@ struct Options {
     #[arg(default_value = "finders")]
     experiments: Vec<Experiment>,
 
-    /// A file to use in place of generated data, for all but sparsity, cache and paging
+    /// A file to use in place of generated data, for all but workloads, sparsity, cache and paging
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
 

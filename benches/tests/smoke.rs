@@ -4,12 +4,13 @@
 fn baselines_reach_the_loss_of_exact() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_gbt-bench"));
-    command.args("finders proposals sparsity cache blocks threads --scale 0.001 --out".split(' '));
+    command.args("finders workloads proposals sparsity cache blocks threads".split(' '));
+    command.args(["--scale", "0.001", "--out"]);
     command.arg(folder.path()).args(cfg!(target_os = "linux").then_some("paging"));
     assert!(command.output().unwrap().status.success());
     assert_eq!(
         folder.path().read_dir().unwrap().count(),
-        if cfg!(target_os = "linux") { 14 } else { 12 }
+        if cfg!(target_os = "linux") { 16 } else { 14 }
     );
     for name in ["sparsity.json", "cache.json"] {
         let runs: serde_json::Value =

@@ -34,7 +34,7 @@ impl Cv {
         if json {
             let entry = |(score, curve): (&Score, &gbt::Curve)| json!({"metric": score.metric, "mean": score.mean, "std": score.deviation, "folds": score.folds, "curve": curve.values});
             let scores: Vec<_> = scores.iter().zip(&result.means).map(entry).collect();
-            let result = json!({"rounds": result.rounds, "learning_rate": result.learning_rate, "test_rows": sizes.collect::<Vec<_>>(), "scores": scores});
+            let result = json!({"rounds": result.rounds, "learning_rate": result.learning_rate, "params": result.folds[0].model.header().params, "test_rows": sizes.collect::<Vec<_>>(), "scores": scores});
             return Ok(writeln!(out, "{result:#}")?);
         }
         summary::write_task(&result.folds[0].model, out)?;
@@ -52,6 +52,7 @@ impl Cv {
             "Rounds",
             &format!("{}, at a learning rate of {}", result.rounds, result.learning_rate),
         )?;
+        summary::write_chosen(&result.chosen, out)?;
         for Score { metric, folds, mean, deviation, .. } in scores {
             let each = summary::list(folds.iter().map(|&value| figure(value)), folds.len());
             line(out, &metric, &format!("{} ± {} ({each})", figure(mean), figure(deviation)))?;

@@ -74,7 +74,14 @@ pub fn write_task(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The same, and the size.
+/// What the `auto` preset searched for, as the flags that set it.
+pub fn write_chosen(chosen: &[(&str, gbt::Value)], out: &mut dyn Write) -> io::Result<()> {
+    let flag = |(name, value): &(&str, gbt::Value)| format!("--{} {value}", name.replace('_', "-"));
+    let flags: Vec<_> = chosen.iter().map(flag).collect();
+    if flags.is_empty() { Ok(()) } else { line(out, "Chosen", &flags.join(" ")) }
+}
+
+/// The task, the columns and the size.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     write_task(model, out)?;
     let (trees, rounds) = (model.trees(), model.rounds());

@@ -136,6 +136,7 @@ impl Train {
 fn write_summary(training: &Training, out: &mut dyn Write) -> std::io::Result<()> {
     let model = &training.model;
     summary::write(model, out)?;
+    summary::write_chosen(&training.chosen, out)?;
     let gains = model.importance(Importance::TotalGain);
     let total: f64 = gains.iter().sum();
     let share =

@@ -94,6 +94,15 @@ pub fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + exp(-x))
 }
 
+/// ln(1 + eˣ).
+#[inline(always)]
+pub fn softplus(x: f64) -> f64 {
+    let small = exp(-x.abs());
+    let rounded = 1.0 + small;
+    // The last term gives back what that rounding lost.
+    x.max(0.0) + (ln(rounded) + (small - (rounded - 1.0)) / rounded)
+}
+
 #[cfg(test)]
 mod tests {
     use std::hint::black_box;

@@ -1,5 +1,5 @@
 use fearless_simd::dispatch;
-use gbt_kernel::math::{exp, ln, sigmoid};
+use gbt_kernel::math::{exp, sigmoid, softplus};
 use gbt_kernel::simd;
 use serde::{Deserialize, Serialize};
 
@@ -49,14 +49,6 @@ impl Link {
             Self::SignedSquare => for f in scores { *f *= f.abs() },
         });
     }
-}
-
-#[inline(always)]
-fn softplus(score: f64) -> f64 {
-    let small = exp(-score.abs());
-    let rounded = 1.0 + small;
-    // The last term gives back what that rounding lost.
-    score.max(0.0) + (ln(rounded) + (small - (rounded - 1.0)) / rounded)
 }
 
 #[inline(always)]

@@ -64,6 +64,8 @@ pub struct Trained {
     diagnostics: Option<PyDiagnostics>,
     /// The number of rounds before those of the curves.
     first_round: usize,
+    /// What the preset searched for, as `name=value`.
+    chosen: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -71,8 +73,14 @@ fn plain(curves: Vec<Curve>) -> Vec<(String, String, Vec<f64>)> {
     curves.into_iter().map(|curve| (curve.set, curve.metric, curve.values)).collect()
 }
 
+fn keywords(chosen: &[(&str, Value)]) -> Vec<String> {
+    chosen.iter().map(|(name, value)| format!("{name}={value}")).collect()
+}
+
 impl From<Training> for Trained {
-    fn from(Training { model, curves, diagnostics, first_round, notes, .. }: Training) -> Self {
+    fn from(
+        Training { model, curves, diagnostics, first_round, chosen, notes, .. }: Training,
+    ) -> Self {
         Self {
             models: vec![Model(model)],
             curves: plain(curves),
@@ -80,6 +88,7 @@ impl From<Training> for Trained {
             test_rows: Vec::new(),
             diagnostics: diagnostics.map(PyDiagnostics),
             first_round,
+            chosen: keywords(&chosen),
             notes,
         }
     }
@@ -92,7 +101,7 @@ impl From<CrossValidation> for Trained {
             .into_iter()
             .map(|each| (each.metric, each.mean, each.deviation, each.folds))
             .collect();
-        let CrossValidation { folds, test_rows, means, notes, .. } = result;
+        let CrossValidation { folds, test_rows, means, chosen, notes, .. } = result;
         let first_round = folds.first().map_or(0, |fold| fold.first_round);
         let models = folds.into_iter().map(|fold| Model(fold.model)).collect();
         Self {
@@ -102,6 +111,7 @@ impl From<CrossValidation> for Trained {
             test_rows,
             diagnostics: None,
             first_round,
+            chosen: keywords(&chosen),
             notes,
         }
     }

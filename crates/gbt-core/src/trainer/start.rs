@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gbt_kernel::Team;
-use gbt_kernel::paging::{Budget, Lease};
+use gbt_kernel::paging::Budget;
 use gbt_model::Tree;
 use gbt_objective::{Metric, Reach};
 
@@ -117,9 +117,7 @@ impl<'a> Trainer<'a> {
         let trees = goal.initial.map_or(Vec::new(), |model| model.trees().to_vec());
         if let Some(budget) = Budget::current().filter(|_| problem.settings.booster.reweighs_rows())
         {
-            let bytes = problem.rows.count() * ADABOOST_ROW_BYTES;
-            budget.require("AdaBoost's rows", |paging| paging.resident >= bytes)?;
-            budget.lease(bytes.min(budget.spare())).into_iter().for_each(Lease::keep);
+            budget.reserve("AdaBoost's rows", problem.rows.count() * ADABOOST_ROW_BYTES)?;
         }
         Run::new(problem, validation, trees, |problem, trees| match held_out {
             Some(held_out) => Ok(Box::new(Cascade::new(problem, held_out)?)),

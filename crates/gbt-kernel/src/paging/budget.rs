@@ -76,6 +76,17 @@ impl Budget {
         Some(Lease { budget: self.clone(), bytes })
     }
 
+    /// Sets `bytes` aside for good, for the work that `what` names and that cannot be paged.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Paging::require`] does.
+    pub fn reserve(self: &Arc<Self>, what: &str, bytes: usize) -> Result<(), Error> {
+        self.require(what, |paging| paging.resident >= bytes)?;
+        self.lease(bytes.min(self.spare())).into_iter().for_each(Lease::keep);
+        Ok(())
+    }
+
     /// The bytes that can still be set aside.
     pub fn spare(&self) -> usize {
         self.spare.load(Relaxed)

@@ -33,7 +33,7 @@ pub use tweedie::{Gamma, Poisson, Tweedie};
 pub(crate) use lambda_mart::{discounts, gain};
 
 use crate::Targets;
-use crate::math::{exp, ln};
+use crate::math::softplus;
 
 /// The floor under a probability's Hessian, which keeps a leaf of certain rows finite.
 const MIN_HESSIAN: f64 = 1e-16;
@@ -44,10 +44,4 @@ pub(crate) fn require(holds: bool, what: &str) -> Result<(), String> {
 
 fn mean_label(targets: &Targets<'_>) -> f64 {
     targets.mean(|row| targets.labels[row])
-}
-
-/// ln(1 + eˣ).
-#[inline(always)]
-fn softplus(x: f64) -> f64 {
-    x.max(0.0) + ln(1.0 + exp(-x.abs()))
 }

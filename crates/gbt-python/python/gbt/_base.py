@@ -89,7 +89,7 @@ class Estimator(_sklearn.Conventions):
         self._adopt(Model(trained["models"][0]), y, data["labels"])
         self.evals_result_ = _training.nested(trained["curves"])
         self._first_round, self._diagnostics = trained["first_round"], trained["diagnostics"]
-        _training.warn(trained["notes"])
+        _training.tell(trained, verbose)
         return self
 
     def _adopt(self, model: Model, y: Any = None, labels: Sequence[Any] = ()) -> None:

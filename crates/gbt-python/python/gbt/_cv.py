@@ -65,7 +65,7 @@ def cv(
             trained = _sources.run(job, source, columns)
     else:
         raise TypeError("call cv(estimator, X, y) or cv(source, target=...)")
-    _training.warn(trained["notes"])
+    _training.tell(trained, verbose)
     scores, models = trained["scores"], list(map(Model, trained["models"]))
     return CrossValidation(
         mean={metric: mean for metric, mean, _, _ in scores},

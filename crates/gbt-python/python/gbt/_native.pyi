@@ -38,6 +38,7 @@ class Trained(TypedDict):
     test_rows: list[list[int]]
     diagnostics: dict[str, Any] | None
     first_round: int
+    chosen: list[str]
     notes: list[str]
 
 version: str

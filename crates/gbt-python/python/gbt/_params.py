@@ -30,6 +30,7 @@ NAMES = (
     "colsample_bytree",
     "colsample_bylevel",
     "colsample_bynode",
+    "split_noise",
     "monotone_constraints",
     "interaction_constraints",
     "tree_method",
@@ -102,6 +103,7 @@ if TYPE_CHECKING:
             "colsample_bytree": float | None,
             "colsample_bylevel": float | None,
             "colsample_bynode": float | None,
+            "split_noise": float | None,
             "monotone_constraints": str | Sequence[int] | Mapping[Any, float] | None,
             "interaction_constraints": str | Sequence[Sequence[str | int]] | None,
             "tree_method": Literal["hist", "exact", "approx", "approx_local"] | None,
@@ -172,6 +174,7 @@ class Parameters:
         colsample_bytree: float | None = None,
         colsample_bylevel: float | None = None,
         colsample_bynode: float | None = None,
+        split_noise: float | None = None,
         monotone_constraints: str | Sequence[int] | Mapping[Any, float] | None = None,
         interaction_constraints: str | Sequence[Sequence[str | int]] | None = None,
         tree_method: Literal["hist", "exact", "approx", "approx_local"] | None = None,
@@ -229,17 +232,20 @@ class Parameters:
             cascade of AdaBoost stages. The last two have defaults of their own: exact stumps at a
             rate of 1. Default: gbtree.
         n_estimators : whole number, at least 0 and at most 100000000
-            The number of boosting rounds. From an initial model, the number to add. Default: 300,
-            or about 15 / learning_rate if that is set; with the xgboost preset, 100.
+            The number of boosting rounds. From an initial model, the number to add. Default:
+            searched; without a search 300 (700 past a million rows), or about 15 / learning_rate if
+            that is set; with the xgboost preset, 100.
         learning_rate : number, above 0 and at most 100
-            The factor on each tree's values. Default: 15 / n_estimators (12 to 45 for quantiles),
-            from 0.01 to 0.3, or 1 for a single forest; with the xgboost preset, 0.3.
+            The factor on each tree's values. Default: searched; without a search 15 / n_estimators
+            (12 to 45 for quantiles, four times as much past a million rows), from 0.01 to 0.3, or 1
+            for a single forest; with the xgboost preset, 0.3.
         max_depth : whole number
             The most splits from a root to a leaf, or 0 for no limit. Default: 0, or 6 if depthwise
             is asked for; with the xgboost preset, 6.
         max_leaves : whole number
-            The most leaves of a tree, or 0 for no limit. Default: 8 to 63 by the rows, 4096 in a
-            single forest, or 0 if the depth is set; with the xgboost preset, 0.
+            The most leaves of a tree, or 0 for no limit. Default: searched from 4 to 160; without a
+            search 8 to 160 by the rows, 4096 in a single forest, or 0 if the depth is set; with the
+            xgboost preset, 0.
         grow_policy : depthwise or lossguide
             Which node is split next: the shallowest, or the one with the highest gain. Default:
             lossguide; with the xgboost preset, depthwise.
@@ -247,14 +253,14 @@ class Parameters:
             The least sum of Hessians in a leaf. Default: 0.001 of a typical row's; with the xgboost
             preset, 1.
         min_child_samples : whole number
-            The fewest rows in a leaf. Default: 1 to 20 by the rows, or 1 in a single forest or if a
-            few labels are extreme; with the xgboost preset, 1.
+            The fewest rows in a leaf. Default: 1.
         gamma : number, at least 0
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.
         reg_lambda : number, at least 0
-            The L2 penalty on leaf values. Default: 0.03 of a typical row's Hessian; with the
-            xgboost preset, 1.
+            The L2 penalty on leaf values. Default: 0.2 for classes, else two typical rows' Hessians
+            (0.03 of one in a single forest, or with extreme outliers); the search may quadruple it;
+            with the xgboost preset, 1.
         reg_alpha : number, at least 0
             The L1 penalty on leaf values. Default: 0.
         max_delta_step : number, at least 0
@@ -275,7 +281,13 @@ class Parameters:
             The share of its tree's columns that a level may use. Default: 1.
         colsample_bynode : number, above 0 and at most 1
             The share of its level's columns that a node may use. Default: 0.5 but at least 4
-            columns, or 1 if another share is set; with the xgboost preset, 1.
+            columns, or 1 if another share is set; the search may halve it or make it 1; with the
+            xgboost preset, 1.
+        split_noise : number, at least 0 and at most 2
+            Above 0, splits are chosen at random, with chances that follow their gains to the power
+            of 1 / split_noise. The thresholds then vary from tree to tree, which smooths the model.
+            Default: 0.3 with hist, which the search may halve, or 0 if n_estimators is set and the
+            rate is above 0.05, or with extreme outliers; with the xgboost preset, 0.
         monotone_constraints : name=number list
             For each column, 1 if predictions must not fall as it rises, -1 if they must not rise,
             or 0: as name=sign for some columns, or as a sign for every column in turn. Default:
@@ -406,6 +418,7 @@ class Parameters:
         self.colsample_bytree = colsample_bytree
         self.colsample_bylevel = colsample_bylevel
         self.colsample_bynode = colsample_bynode
+        self.split_noise = split_noise
         self.monotone_constraints = monotone_constraints
         self.interaction_constraints = interaction_constraints
         self.tree_method = tree_method

@@ -55,7 +55,7 @@ def train(
     sets: Any = () if valid is None else valid if are_several else [valid]
     with _training.Job(params, init_model, verbose, callbacks) as job:
         trained = run(job, source, roles, sets)
-    _training.warn(trained["notes"])
+    _training.tell(trained, verbose)
     return Model(trained["models"][0])
 
 

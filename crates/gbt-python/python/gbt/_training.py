@@ -1,5 +1,6 @@
 """What training from memory, from files and from batches share."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
@@ -91,6 +92,12 @@ def nested(rows: Iterable[tuple[str, str, T]]) -> dict[str, dict[str, T]]:
     return sets
 
 
-def warn(notes: list[str]) -> None:
+def tell(trained: "_native.Trained", verbose: bool | int) -> None:
+    if verbose and trained["chosen"]:
+        print("Chosen:", ", ".join(trained["chosen"]), file=sys.stderr)
+    warn(trained["notes"], stacklevel=4)
+
+
+def warn(notes: list[str], stacklevel: int = 3) -> None:
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(note, stacklevel=stacklevel)

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gbt_data::SortedBlocks;
-use gbt_kernel::paging::{Budget, Lease};
+use gbt_kernel::paging::Budget;
 use gbt_kernel::{Buffer, Team, pace};
 use rayon::prelude::*;
 
@@ -46,9 +46,7 @@ impl SortedFinder {
             return Ok(());
         };
         let what = format!("exact or local splits of {rows} rows (hist and approx need less)");
-        budget.require(&what, |paging| paging.resident >= bytes)?;
-        budget.lease(bytes.min(budget.spare())).into_iter().for_each(Lease::keep);
-        Ok(())
+        Ok(budget.reserve(&what, bytes)?)
     }
 
     /// A finder that tries every threshold.
