@@ -6,10 +6,12 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 
 import gbt
 
@@ -26,6 +28,7 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 from pyspark.sql import SparkSession
 
 import gbt.spark
+from gbt.spark._vectors import suits_sparse
 
 FEATURES = ["x", "a.b", "count", "town", "day"]
 ROWS = 1500
@@ -123,26 +126,99 @@ def test_empty_and_skewed_partitions_with_weights_offsets_and_early_stopping(spa
     np.testing.assert_allclose(ours, theirs, rtol=1e-9)
 
 
+def test_the_search_for_settings_is_that_of_one_machine(frame, rows):
+    """One worker has no rows, another has few, and each has two threads."""
+    noisy = frame.filter("id >= 970 and id < 1220").selectExpr("x", "town", "id % 7 + x as y")
+    kept = rows[970:1220].sample(frac=1, random_state=0)
+    local = gbt.Regressor().fit(kept[["x", "town"]], kept.id % 7 + kept.x)
+    fitted = gbt.spark.Regressor(["x", "town"], "y", 3, n_jobs=2).fit(noisy)
+    assert_same(fitted, local, rows)
+    # Without a search there would be 300.
+    assert fitted.model_.n_rounds < 300
+
+
+def test_approx_merges_the_workers_sketches(frame, rows):
+    """Each worker has its own range of `id`, so the cuts of any one would fit badly."""
+    params = {"tree_method": "approx", "max_bin": 16, "n_estimators": 10}
+    fitted = gbt.spark.Regressor("id", "y", 3, **params).fit(frame.selectExpr("id", "id / 15 y"))
+    local = gbt.Regressor(**params).fit(rows[["id"]], rows.id / 15)
+    ours, theirs = (np.std(it.model_.predict(rows) - rows.id / 15) for it in (fitted, local))
+    assert ours < 1.5 * theirs < 4
+
+
+def test_rounds_are_added_to_an_initial_model(frame, rows, tmp_path):
+    x, params = rows[["x", "count"]], {"learning_rate": 0.3, "n_estimators": 3}
+    first = gbt.Regressor(**params).fit(x, rows.y).model_
+    first.save(tmp_path / "first.gbt")
+    local = gbt.Regressor(learning_rate=0.3, n_estimators=6).fit(x, rows.y)
+    arrays = frame.selectExpr("id", "array(x, count) as features", "y as label")
+    fitted = gbt.spark.Regressor(init_model=tmp_path / "first.gbt", **params).fit(arrays)
+    assert (added(fitted, arrays) == local.predict(x)).all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+def test_one_worker_pages_its_share(spark, tmp_path):
+    class Tight:
+        """Each worker reads its own limit, which leaves 7 MiB for data. The bins need 10."""
+
+        def __str__(self):
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            return str(pages * os.sysconf("SC_PAGE_SIZE") + (56 << 20))
+
+    def note_files(y, predicted):
+        if str(tmp_path) in Path("/proc/self/maps").read_text():
+            (tmp_path / str(TaskContext.get().partitionId())).touch()
+        return 0.0
+
+    wide = "concat(array(id % 97, id % 89), array_repeat(0, 38)) as features"
+    frame = spark.range(0, 120_000, 1, 2).filter("id < 60500")
+    frame = frame.selectExpr(wide, "id % 97 * (id % 89) as label", "id < 10 as held")
+    params = {"n_estimators": 2, "max_depth": 3}
+    paging = {"memory_limit": Tight(), "cache_dir": tmp_path, "eval_metric": note_files}
+    fitted = gbt.spark.Regressor(num_workers=2, validation_col="held", **paging, **params)
+    x = np.zeros((60_490, 40))
+    x[:, :2] = np.arange(10, 60_500)[:, None] % [97, 89]
+    assert_same(fitted.fit(frame), gbt.Regressor(**params).fit(x, x[:, 0] * x[:, 1]), x[:999])
+    assert [path.name for path in tmp_path.iterdir()] == ["0"]
+
+
 def test_a_query_stays_whole_and_in_order(frame, rows):
     local = gbt.Ranker(n_estimators=5).fit(rows[FEATURES], rows.label, qid=rows["query"])
     fitted = gbt.spark.Ranker(FEATURES, num_workers=3, qid_col="query", n_estimators=5).fit(frame)
     assert_same(fitted, local, rows)
 
 
-@pytest.mark.parametrize("share", [0.05, 0.8])
-def test_dense_and_sparse_vectors_mix(spark, share):
+def vectors(spark, share):
+    """Whole numbers, of which about this share are not 0. Most rows are sparse vectors."""
     rng = np.random.default_rng(2)
-    x = rng.normal(size=(600, 30)) * (rng.random((600, 30)) < share)
+    x = rng.choice([-2.0, -1, 1, 2], (600, 30)) * (rng.random((600, 30)) < share)
     y = x[:, :5].sum(axis=1)
+    x[:, 0] = np.abs(x[:, 0])
     sparse = [Vectors.sparse(30, row.nonzero()[0], row[row != 0]) for row in x]
     data = [(i, sparse[i] if i % 9 else Vectors.dense(x[i]), float(y[i])) for i in range(600)]
-    frame = spark.createDataFrame(data, ["id", "features", "label"])
-    fitted = gbt.spark.Regressor(num_workers=2, n_estimators=5).fit(frame)
-    assert (added(fitted, frame) == gbt.Regressor(n_estimators=5).fit(x, y).predict(x)).all()
+    return spark.createDataFrame(data, ["id", "features", "label"]), x, y
+
+
+@pytest.mark.parametrize(("share", "categorical"), [(0.05, None), (0.8, None), (0.05, [0])])
+def test_dense_and_sparse_vectors_mix(spark, share, categorical):
+    frame, x, y = vectors(spark, share)
+    params = {"n_estimators": 5, "categorical": categorical}
+    fitted = gbt.spark.Regressor(num_workers=2, **params).fit(frame)
+    assert (added(fitted, frame) == gbt.Regressor(**params).fit(x, y).predict(x)).all()
+    assert suits_sparse(fitted.model_) == (categorical is None)
+
+
+def test_an_absent_entry_is_0_for_a_model_from_xgboost_too(spark, tmp_path):
+    frame, x, y = vectors(spark, 0.05)
+    xgboost.train({"nthread": 1}, xgboost.DMatrix(x, y), 3).save_model(tmp_path / "theirs.json")
+    theirs = gbt.load(tmp_path / "theirs.json")
+    fitted = gbt.spark.Regressor(init_model=theirs, n_estimators=2).fit(frame)
+    local = gbt.Regressor(n_estimators=2).fit(x, y, init_model=theirs)
+    assert (added(fitted, frame) == local.predict(x)).all()
 
 
 def test_a_pipeline_is_tuned_saved_and_loaded(frame, rows, tmp_path):
-    estimator = gbt.spark.Classifier(num_workers=3, n_estimators=1, eta=0.3)
+    estimator = gbt.spark.Classifier(num_workers=3, n_estimators=np.int64(1), eta=0.3)
     estimator.save(str(tmp_path / "estimator"))
     estimator = gbt.spark.Classifier.load(str(tmp_path / "estimator"))
     tuner = CrossValidator(

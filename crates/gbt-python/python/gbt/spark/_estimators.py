@@ -94,7 +94,7 @@ class Distributed(
         model, curves = _worker.settled(outcomes)
         _training.warn(list(dict.fromkeys(note for each in outcomes for note in each.notes)))
 
-        fitted = self._copyValues(self._fitted(model))
+        fitted = self._copyValues(self._fitted(model, features_col=self._get("features_col")))
         fitted.evals_result_, fitted.bytes_sent_ = curves, [each.bytes_sent for each in outcomes]
         return fitted
 

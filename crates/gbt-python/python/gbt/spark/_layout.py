@@ -1,6 +1,7 @@
 """Which columns of a DataFrame go to the workers, and what their Arrow batches become there."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,9 @@ from pyspark.sql import Column, DataFrame, functions, types
 from gbt import _data, _native
 from gbt._files import Roles
 from gbt.spark._vectors import Vectors
+
+# Sparse vectors are made dense about this many cells at a time.
+MOST_CELLS = 1 << 22
 
 
 def column(name: str) -> Column:
@@ -55,12 +59,18 @@ class Layout:
         """What to select. Vectors go as they are stored, so that sparse ones stay sparse."""
         wrapped = {each.name for each in frame.schema if isinstance(each.dataType, VectorUDT)}
         return [
-            functions.unwrap_udt(column(name)).alias(name) if name in wrapped else column(name)
+            _unwrapped(column(name)).alias(name) if name in wrapped else column(name)
             for name in self.names()
         ]
 
     def vectors(self, batch: Any) -> Vectors:
         return Vectors(batch.column(self.features[0]), self.features[0])
+
+    def pieces(self, batch: Any, width: int, is_sparse: bool) -> Iterator[Any]:
+        """The batch in slices, if it would take much memory as a dense table."""
+        rows = max(batch.num_rows, 1)
+        step = max(MOST_CELLS // max(width, 1), 1) if self.is_vector and not is_sparse else rows
+        return (batch.slice(start, step) for start in range(0, rows, step))
 
     def table(self, batch: Any, width: int, is_sparse: bool) -> _data.Table:
         if self.is_vector:
@@ -91,6 +101,12 @@ class Layout:
             time=None,
             names=roles,
         )
+
+
+def _unwrapped(vectors: Column) -> Column:
+    # Spark takes quadratic time to put a run of null lists in a batch, and a dense vector has one.
+    parts, none = functions.unwrap_udt(vectors), functions.array().cast("array<int>")
+    return parts.withField("indices", functions.coalesce(parts["indices"], none))
 
 
 def _is_vector(kind: types.DataType) -> bool:

@@ -17,6 +17,7 @@ from gbt._columns import Array
 from gbt._files import Roles
 from gbt.spark._layout import Layout
 from gbt.spark._params import ClassColumns, Columns
+from gbt.spark._vectors import suits_sparse
 
 # From "value" or "margin" to a column of each row's numbers, as an array.
 Scores: TypeAlias = Callable[[str], Column]
@@ -41,11 +42,15 @@ class Fitted(ml.Model, Columns, util.MLReadable[Any], util.MLWritable):
         layout = Layout.of(dataset, self._names("features_col"), roles)
         inputs = functions.struct(*layout.columns(dataset))
         shared = dataset.sparkSession.sparkContext.broadcast(self.model_)
+        may_be_sparse = layout.is_vector and suits_sparse(self.model_)
 
         def scores(output: str) -> Column:
             def predict(rows: pa.Array) -> pa.Array:
-                return _predict(
-                    shared.value, layout, pa.RecordBatch.from_struct_array(rows), output
+                model, batch = shared.value, pa.RecordBatch.from_struct_array(rows)
+                is_sparse = may_be_sparse and layout.vectors(batch).is_sparse
+                pieces = layout.pieces(batch, model.n_features, is_sparse)
+                return pa.concat_arrays(
+                    [_predict(model, layout, piece, is_sparse, output) for piece in pieces]
                 )
 
             column: Column = functions.arrow_udf(predict, "array<double>")(inputs)  # type: ignore
@@ -70,8 +75,7 @@ class Fitted(ml.Model, Columns, util.MLReadable[Any], util.MLWritable):
         return _Reader(cls)
 
 
-def _predict(model: gbt.Model, layout: Layout, batch: Any, output: str) -> Any:
-    is_sparse = layout.is_vector and layout.vectors(batch).is_sparse
+def _predict(model: gbt.Model, layout: Layout, batch: Any, is_sparse: bool, output: str) -> Any:
     table = layout.table(batch, model.n_features, is_sparse)
     offsets = [batch.column(name).cast("float64") for name in layout.roles.offset]
     context = TaskContext.get()

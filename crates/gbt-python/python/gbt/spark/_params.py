@@ -1,5 +1,6 @@
 """Spark ML's `Param`s: the columns, and one for each of gbt's parameters."""
 
+import os
 import re
 from typing import Any, TypeVar
 
@@ -11,7 +12,16 @@ Self = TypeVar("Self", bound="Columns")
 
 
 def param(name: str, doc: str) -> Any:
-    return Param(Params._dummy(), name, doc)
+    return Param(Params._dummy(), name, doc, _plain)
+
+
+def _plain(value: Any) -> Any:
+    """Spark saves parameters as JSON, which has no paths and none of NumPy's types."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 class Columns(Params):

@@ -1,5 +1,6 @@
 """What each task of the barrier stage does."""
 
+import functools
 import itertools
 import os
 import pickle
@@ -20,10 +21,13 @@ from gbt import _data, _native, _training
 from gbt._base import Estimator
 from gbt._model import Model
 from gbt.spark._layout import Layout
+from gbt.spark._vectors import suits_sparse
 
 OUTCOME_SCHEMA = "outcome binary"
 # While they read their rows, workers hear from each other at least this often, in seconds.
 ROLL_CALLS = 10.0
+# Spark takes a second to hand the addresses round. Meanwhile a worker reads up to this many bytes.
+READ_AHEAD = 128 << 20
 
 
 @dataclass
@@ -38,6 +42,28 @@ class Outcome:
     bytes_sent: int = 0
 
 
+class Batches:
+    """A task's input, of which some can be read ahead."""
+
+    def __init__(self, source: Iterable[Any], room: int) -> None:
+        self._source, self._room = iter(source), room
+        self._ahead: deque[Any] = deque()
+
+    def read_ahead(self) -> bool:
+        """Whether there was another batch, and room to keep it."""
+        if self._room <= 0 or (batch := next(self._source, None)) is None:
+            return False
+        self._ahead.append(batch)
+        self._room -= batch.nbytes
+        return True
+
+    def __iter__(self) -> Iterator[Any]:
+        while self._ahead:
+            yield self._ahead.popleft()
+        for batch in self._source:  # noqa: UP028 - `yield from` would close the source on a fault.
+            yield batch
+
+
 @dataclass
 class Task:
     kind: type[Estimator]
@@ -49,15 +75,15 @@ class Task:
     name: str = field(default_factory=lambda: f"gbt-{secrets.token_hex(8)}")
     secret: bytes = field(default_factory=lambda: secrets.token_bytes(32), repr=False)
 
-    def run(self, batches: Iterable[Any]) -> Iterator[Any]:
+    def run(self, source: Iterable[Any]) -> Iterator[Any]:
         """An exception fails the stage, and Spark tries again. That would not mend bad data, so
         such a fault goes to the driver as a result."""
-        context, batches = BarrierTaskContext.get(), iter(batches)
+        context = BarrierTaskContext.get()
+        batches = Batches(source, 0 if "memory_limit" in self.params else READ_AHEAD)
         rank = context.partitionId()
         host = context.getTaskInfos()[rank].address.rpartition(":")[0].strip("[]")
-        worker = _native.Worker(
-            host, rank, lambda ours: self._addresses(context, ours), self.secret, self.timeout
-        )
+        exchange = functools.partial(self._addresses, context, batches)
+        worker = _native.Worker(host, rank, exchange, self.secret, self.timeout)
         try:
             outcome = self._train(context, worker, batches)
         except (ValueError, TypeError) as error:
@@ -67,7 +93,7 @@ class Task:
             deque(batches, maxlen=0)
         yield pa.record_batch({"outcome": [pickle.dumps(outcome)]})
 
-    def _addresses(self, context: BarrierTaskContext, ours: str) -> list[str]:
+    def _addresses(self, context: BarrierTaskContext, batches: Batches, ours: str) -> list[str]:
         # By itself Spark would wait a year for a task that stalls before it gets here.
         answers: queue.SimpleQueue[list[str] | Exception] = queue.SimpleQueue()
 
@@ -78,6 +104,8 @@ class Task:
                 answers.put(error)
 
         threading.Thread(target=ask, daemon=True).start()
+        while answers.empty() and batches.read_ahead():
+            pass
         try:
             answer = answers.get(timeout=self.timeout)
         except queue.Empty:
@@ -87,11 +115,14 @@ class Task:
         return answer
 
     def _train(
-        self, context: BarrierTaskContext, worker: _native.Worker, batches: Iterator[Any]
+        self, context: BarrierTaskContext, worker: _native.Worker, batches: Batches
     ) -> Outcome:
         # Spark keeps these folders private, and removes them when the application ends.
-        folder = os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or tempfile.gettempdir()
-        defaults: dict[str, Any] = {"checkpoint": os.path.join(folder, self.name)}
+        folders = (os.environ.get("SPARK_LOCAL_DIRS") or tempfile.gettempdir()).split(",")
+        defaults: dict[str, Any] = {
+            "checkpoint": os.path.join(folders[0], self.name),
+            "cache_dir": folders,
+        }
         if "nthread" not in self.params:
             defaults["n_jobs"] = context.cpus()
         estimator = self.kind(**defaults | self.params)
@@ -103,28 +134,31 @@ class Task:
             outcome.model, outcome.curves = Model(trained["models"][0]), trained["curves"]
         return outcome
 
-    def _share(
-        self, worker: _native.Worker, batches: Iterator[Any]
-    ) -> Iterator[list[_data.Dataset]]:
+    def _share(self, worker: _native.Worker, batches: Batches) -> Iterator[list[_data.Dataset]]:
         """This worker's rows. If it has none, an empty batch gives the columns their types."""
         filled = (batch.rename_columns(self.schema.names) for batch in batches if batch.num_rows)
         first = next(filled, None) or pa.RecordBatch.from_pylist([], self.schema)
         form = [first.num_rows, 0, 0]
         if self.layout.is_vector:
             vectors = self.layout.vectors(first)
-            form[1:] = vectors.width, vectors.is_sparse
+            form[1:] = vectors.width, vectors.is_sparse and self._may_be_sparse()
         rows, width, is_sparse = worker.most(form)
         if not rows:
             raise ValueError("there are no rows")
         # However long the largest share takes to read, it is not taken for a stall.
         pause, called = min(ROLL_CALLS, self.timeout / 4), time.monotonic()
         for batch in itertools.chain([first], filled):
-            yield self.layout.datasets(batch, width, bool(is_sparse))
+            for piece in self.layout.pieces(batch, width, bool(is_sparse)):
+                yield self.layout.datasets(piece, width, bool(is_sparse))
             if time.monotonic() > called + pause:
                 worker.most([True])
                 called = time.monotonic()
         while worker.most([False])[0]:
             pass
+
+    def _may_be_sparse(self) -> bool:
+        has_categories = self.params.get("categorical", []) != []
+        return not has_categories and (self.init_model is None or suits_sparse(self.init_model))
 
 
 def _portable(error: Exception, rank: int) -> Exception:
