@@ -89,8 +89,8 @@ pub fn numbered_classes(count: usize) -> Option<Classes> {
 #[derive(Default)]
 pub struct CategoricalColumns {
     kinds: BTreeMap<usize, Kind>,
-    /// For each named column, gbt's code for each of the file's.
-    recodings: BTreeMap<usize, BTreeMap<u32, u32>>,
+    /// For each named column, each of the file's codes with gbt's, ascending.
+    recodings: BTreeMap<usize, Vec<(u32, u32)>>,
 }
 
 impl CategoricalColumns {
@@ -110,25 +110,46 @@ impl CategoricalColumns {
             return Err(unsupported!("two categories of column {column} are written alike"));
         }
         let recode = |(code, name): &(u32, String)| Some((*code, vocabulary.code(name)? as u32));
-        self.recodings.insert(column, names.iter().filter_map(recode).collect());
+        let recoding: BTreeMap<_, _> = names.iter().filter_map(recode).collect();
+        self.recodings.insert(column, recoding.into_iter().collect());
         self.kinds.insert(column, Kind::Category(vocabulary));
         Ok(())
     }
 
     /// The file's codes that have names, if the column's do.
     pub fn named_codes(&self, column: usize) -> Option<impl ExactSizeIterator<Item = u32>> {
-        self.recodings.get(&column).map(|recoding| recoding.keys().copied())
+        self.recodings.get(&column).map(|recoding| recoding.iter().map(|&(code, _)| code))
     }
 
     /// The test for these codes of the file's. No input can have a code that lacks a name.
     pub fn one_of(&self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
-        let mut codes: Vec<u32> = match self.recodings.get(&column) {
-            Some(recoding) => codes.filter_map(|code| recoding.get(&code).copied()).collect(),
-            None => codes.collect(),
+        let Some(recoding) = self.recodings.get(&column) else {
+            let mut codes: Vec<u32> = codes.collect();
+            codes.sort_unstable();
+            codes.dedup();
+            return Condition::OneOf(codes);
         };
-        codes.sort_unstable();
-        codes.dedup();
-        Condition::OneOf(codes)
+        // The codes are usually 0, 1, 2 and so on, and lists are long enough for bits to beat a sort.
+        let mut words = Vec::<u64>::new();
+        for code in codes {
+            let place = match recoding.get(code as usize) {
+                Some(&(found, _)) if found == code => Ok(code as usize),
+                _ => recoding.binary_search_by_key(&code, |&(code, _)| code),
+            };
+            if let Ok(ours) = place.map(|place| recoding[place].1 as usize) {
+                words.resize(words.len().max(ours / 64 + 1), 0);
+                words[ours / 64] |= 1 << (ours % 64);
+            }
+        }
+        let mut ours =
+            Vec::with_capacity(words.iter().map(|word| word.count_ones() as usize).sum());
+        for (mut word, first) in words.into_iter().zip((0..).step_by(64)) {
+            while word != 0 {
+                ours.push(first + word.trailing_zeros());
+                word &= word - 1;
+            }
+        }
+        Condition::OneOf(ours)
     }
 
     /// The schema of `width` columns, of which the others are numbers. `names` may be empty.

@@ -1,5 +1,7 @@
 use gbt_table::Condition;
-use serde::{Deserialize, Serialize};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Branch, LeafValues, Node, Tree};
 
@@ -23,11 +25,34 @@ pub(crate) struct Stored {
     gains: Vec<f64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
 enum StoredCondition {
     AtMost(f64),
     OneOf(Vec<u32>),
+}
+
+/// The derived reader would copy each list, code by code, before it tried the variants.
+impl<'de> Deserialize<'de> for StoredCondition {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = StoredCondition;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("a threshold or a list of codes")
+            }
+
+            fn visit_f64<E>(self, threshold: f64) -> Result<Self::Value, E> {
+                Ok(StoredCondition::AtMost(threshold))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, codes: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(codes)).map(StoredCondition::OneOf)
+            }
+        }
+        from.deserialize_any(Either)
+    }
 }
 
 impl From<Tree> for Stored {

@@ -178,6 +178,13 @@ impl Model {
         &self.0.header().loss
     }
 
+    /// Whether it reads a sparse table as the same rows with their zeros. A model with categories
+    /// refuses one, and a model from XGBoost takes an absent entry for missing.
+    #[getter]
+    fn suits_sparse(&self) -> bool {
+        self.0.header().schema.suits_sparse()
+    }
+
     /// Whether each output says yes or no, or the chance of yes.
     #[getter]
     fn has_chances(&self) -> bool {

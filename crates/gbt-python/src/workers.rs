@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gbt::{Paging, Params, Spool};
+use gbt::{Paging, Spool};
 use gbt_collective::{Collective, Error, Op, Tcp};
 use gbt_kernel::paging::resident_bytes;
 use pyo3::exceptions::{PyConnectionError, PyValueError};
@@ -77,7 +77,7 @@ impl Worker {
     /// Each of `batches` is a list of rows to train on, and then of rows for each validation set.
     fn train(&self, job: Job, task: &str, batches: &Bound<'_, PyIterator>) -> PyResult<Trained> {
         let (py, params) = (batches.py(), job.params()?);
-        let (paging, mut spools) = (self.paging(&params)?, Vec::new());
+        let (paging, mut spools) = (self.part_of(params.paging().map_err(raise)?), Vec::new());
         for parts in batches.try_iter()? {
             let parts: Vec<PyDataset<'_>> = parts?.extract()?;
             spools.resize_with(parts.len(), || Spool::within(paging.clone()));
@@ -87,7 +87,8 @@ impl Worker {
             }
         }
         let sets: Result<Vec<_>, _> = py.detach(|| spools.into_iter().map(Spool::finish).collect());
-        let (mut sets, paging) = (sets.map_err(raise)?.into_iter(), self.paging(&params)?);
+        let mut sets = sets.map_err(raise)?.into_iter();
+        let paging = self.part_of(params.paging_after_input().map_err(raise)?);
         let data = sets.next().ok_or_else(|| PyValueError::new_err("there are no batches"))?;
         supervise(py, |caller| {
             let mut trainer = job.trainer(&params, caller).paging(paging).among(self.ring.clone());
@@ -105,15 +106,14 @@ impl Worker {
 
 impl Worker {
     /// Unless it has a limit of its own, a worker takes only its part of what the host has free.
-    fn paging(&self, params: &Params) -> PyResult<Paging> {
-        let whole = params.paging().map_err(raise)?;
+    fn part_of(&self, whole: Paging) -> Paging {
         if whole.is_strict {
-            return Ok(whole);
+            return whole;
         }
         let held = resident_bytes();
         let room = whole.limit.saturating_sub(held) / self.neighbours;
         let mut part = Paging::new(held + room, whole.threads);
         (part.is_strict, part.folders) = (false, whole.folders);
-        Ok(part)
+        part
     }
 }

@@ -28,7 +28,6 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 from pyspark.sql import SparkSession
 
 import gbt.spark
-from gbt.spark._vectors import suits_sparse
 
 FEATURES = ["x", "a.b", "count", "town", "day"]
 ROWS = 1500
@@ -205,7 +204,7 @@ def test_dense_and_sparse_vectors_mix(spark, share, categorical):
     params = {"n_estimators": 5, "categorical": categorical}
     fitted = gbt.spark.Regressor(num_workers=2, **params).fit(frame)
     assert (added(fitted, frame) == gbt.Regressor(**params).fit(x, y).predict(x)).all()
-    assert suits_sparse(fitted.model_) == (categorical is None)
+    assert fitted.model_._native.suits_sparse == (categorical is None)
 
 
 def test_an_absent_entry_is_0_for_a_model_from_xgboost_too(spark, tmp_path):

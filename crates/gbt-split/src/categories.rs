@@ -25,12 +25,11 @@ pub(crate) fn best_subset<S: Simd>(
     missing: Sums,
     bar: f64,
 ) -> Option<Subset> {
-    let present = (0..levels as u32).filter(|&level| cells.h[level as usize] > 0.0);
+    let present = present_levels(&cells.h[..levels]);
     if levels < scanner.rule.max_cat_to_onehot {
-        let order: Vec<u32> = present.collect();
-        let found = scanner.singles(Gathered::new(cells, &order).cells(), missing, bar)?;
+        let found = scanner.singles(Gathered::new(cells, &present).cells(), missing, bar)?;
         // The empty cell after the levels sets missing values alone against them all.
-        let levels = order.get(found.cell).copied().into_iter().collect();
+        let levels = present.get(found.cell).copied().into_iter().collect();
         return Some(Subset { score: found.score, levels, with_missing: found.missing_left });
     }
 
@@ -41,7 +40,7 @@ pub(crate) fn best_subset<S: Simd>(
         let bits = (rule.weight(cells.at(level as usize)) as f32 + 0.0).to_bits() as i32;
         i64::from(bits ^ ((bits >> 31) as u32 >> 1) as i32) << 32 | i64::from(level)
     };
-    let mut keys: Vec<i64> = present.map(key).collect();
+    let mut keys: Vec<i64> = present.into_iter().map(key).collect();
     let reach = (rule.max_cat_threshold - 1).min(keys.len());
     sort_ends(&mut keys, reach);
     let lowest: Vec<u32> = keys[..reach].iter().map(|&key| key as u32).collect();
@@ -62,6 +61,17 @@ pub(crate) fn best_subset<S: Simd>(
         }
     }
     best
+}
+
+/// The levels that have rows. Which those are is too irregular to branch on.
+fn present_levels(h: &[f64]) -> Vec<u32> {
+    let (mut levels, mut count) = (vec![0; h.len() + 1], 0);
+    for (&h, level) in h.iter().zip(0..) {
+        levels[count] = level;
+        count += usize::from(h > 0.0);
+    }
+    levels.truncate(count);
+    levels
 }
 
 /// Puts the lowest and highest `reach` keys in their sorted places.
@@ -91,10 +101,13 @@ impl Subset {
         let takes_missing =
             if missing.h > 0.0 { self.with_missing } else { 2.0 * sums(&self.levels).h > node.h };
         if takes_missing {
-            let is_other = |level: &u32| {
-                cells.h[*level as usize] > 0.0 && self.levels.binary_search(level).is_err()
-            };
-            self.levels = (0..levels as u32).filter(is_other).collect();
+            let mut others = present_levels(&cells.h[..levels]);
+            let mut ours = self.levels.iter().peekable();
+            others.retain(|level| {
+                while ours.next_if(|&ours| ours < level).is_some() {}
+                ours.peek() != Some(&level)
+            });
+            self.levels = others;
         }
         let left = sums(&self.levels);
         (Condition::OneOf(self.levels), left)

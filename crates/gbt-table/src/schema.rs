@@ -130,11 +130,11 @@ impl Schema {
                 let counts = count_levels(column, |value| missing.is(value))
                     .map(&total)
                     .map_err(|problem| schema.kind_error(index, problem))?;
-                let vocabulary = Vocabulary::of_common(&counts, options.min_level_rows);
+                let (vocabulary, kept_rows) =
+                    Vocabulary::of_common(&counts, options.min_level_rows);
                 let (seen, kept) = (counts.len(), vocabulary.levels().len());
                 let name = schema.name(index);
-                let is_rare = |(level, _): &(&String, &usize)| vocabulary.code(level).is_none();
-                let rare_rows: usize = counts.iter().filter(is_rare).map(|(_, rows)| rows).sum();
+                let rare_rows = counts.values().sum::<usize>() - kept_rows;
                 if seen > MAX_LEVELS || (seen > 20 && seen > rows / 2) {
                     notes.push(format!(
                         "column `{name}` has {seen} levels in {rows} rows, like an id or free \
@@ -189,6 +189,11 @@ impl Schema {
     /// Whether an entry that a sparse matrix does not store is missing, and not 0.
     pub fn absent_is_missing(&self) -> bool {
         self.absent_missing || self.missing == Some(0.0)
+    }
+
+    /// Whether a sparse table means what the same rows mean with their zeros written out.
+    pub fn suits_sparse(&self) -> bool {
+        self.kinds.is_empty() && !self.absent_missing
     }
 
     /// Whether a table's numbers are the features as they stand, with no level or marker to look

@@ -44,16 +44,15 @@ impl Vocabulary {
         self.0.binary_search_by(|level| level.as_str().cmp(text)).ok()
     }
 
-    /// The levels among `counts` that have at least `min_rows` rows.
-    pub(crate) fn of_common(counts: &BTreeMap<String, usize>, min_rows: usize) -> Self {
-        let mut common: Vec<_> = counts.iter().filter(|(_, rows)| **rows >= min_rows).collect();
-        common.sort_by_key(|(_, rows)| Reverse(**rows));
-        common
-            .into_iter()
-            .take(MAX_LEVELS)
-            .map(|(level, _)| level.clone())
-            .collect::<Vec<_>>()
-            .into()
+    /// The levels among `counts` that have at least `min_rows` rows, and the rows that they have.
+    pub(crate) fn of_common(counts: &BTreeMap<String, usize>, min_rows: usize) -> (Self, usize) {
+        let mut common: Vec<_> =
+            counts.iter().filter(|(_, rows)| **rows >= min_rows).zip(0..).collect();
+        common.sort_by_key(|((_, rows), _)| Reverse(**rows));
+        common.truncate(MAX_LEVELS);
+        common.sort_unstable_by_key(|&(_, place): &(_, usize)| place);
+        let levels = common.iter().map(|((level, _), _)| (*level).clone()).collect();
+        (Self(levels), common.iter().map(|((_, rows), _)| **rows).sum())
     }
 }
 
@@ -62,17 +61,18 @@ pub(crate) fn count_levels(
     column: &Column<'_>,
     missing: impl Fn(f64) -> bool,
 ) -> Result<BTreeMap<String, usize>, String> {
-    let mut counts = BTreeMap::new();
     if let ColumnType::Text(levels) = column.column_type() {
         let mut rows = vec![0; levels.len() + 1];
         column.for_each(|value| rows[position(value).min(levels.len())] += 1);
         let counts_as_level =
             |&(level, rows): &(&String, usize)| rows > 0 && !level.parse().is_ok_and(&missing);
-        for (level, rows) in levels.iter().zip(rows).filter(counts_as_level) {
-            *counts.entry(level.clone()).or_default() += rows;
-        }
-        return Ok(counts);
+        let mut seen: Vec<_> = levels.iter().zip(rows).filter(counts_as_level).collect();
+        seen.sort_unstable();
+        let total =
+            |same: &[(&String, usize)]| (same[0].0.clone(), same.iter().map(|it| it.1).sum());
+        return Ok(seen.chunk_by(|a, b| a.0 == b.0).map(total).collect());
     }
+    let mut counts = BTreeMap::new();
     let mut rows = HashMap::<u64, usize>::new();
     column.for_each(|value| *rows.entry(key(value)).or_default() += 1);
     for (value, rows) in rows.into_iter().map(|(bits, rows)| (f64::from_bits(bits), rows)) {
@@ -109,6 +109,9 @@ pub(crate) fn spelt_number(text: &str) -> Option<f64> {
 
 /// `text` without its letter case, its Unicode form, or its padding and kind of space.
 pub fn folded(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.to_ascii_lowercase();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
 }
 

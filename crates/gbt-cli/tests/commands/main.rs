@@ -120,7 +120,7 @@ fn trains_predicts_evaluates_and_inspects() {
     assert_eq!(folder.read("out.csv"), predictions.as_bytes());
 
     assert_eq!(folder.json("inspect model.gbt")["importance"][0]["column"], "area");
-    assert!(folder.run("inspect model.gbt").contains("n_estimators = 300"));
+    assert!(folder.run("inspect model.gbt").contains("max_bin = 256"));
 }
 
 #[test]

@@ -73,15 +73,17 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     order::select(values, rank, &f64::total_cmp)
 }
 
+/// The quantiles that the loss fits, if it fits any.
+fn quantile_levels(user: &Params) -> Option<&[f64]> {
+    let objective = user.objective.as_deref()?.to_lowercase();
+    let is_quantile = matches!(&*objective, "reg:absoluteerror" | "reg:quantileerror");
+    is_quantile.then(|| user.quantile_alpha.as_deref().unwrap_or(&[0.5]))
+}
+
 /// The learning rate times the number of rounds. A median's steps are short, since the rows that are
 /// nearest to it hold it back. An extreme quantile rests on few rows, and soon overfits.
 pub(crate) fn path_length(user: &Params) -> f64 {
-    let levels = match user.objective.as_deref().map(str::to_lowercase).as_deref() {
-        Some("reg:absoluteerror" | "reg:quantileerror") => {
-            user.quantile_alpha.as_deref().unwrap_or(&[0.5])
-        }
-        _ => return 15.0,
-    };
+    let Some(levels) = quantile_levels(user) else { return 15.0 };
     let centrality =
         levels.iter().map(|level| 4.0 * level * (1.0 - level)).sum::<f64>() / levels.len() as f64;
     (45.0 * centrality).max(12.0)
@@ -141,11 +143,18 @@ pub(super) fn by_node(user: &Params, shape: &Shape) -> f64 {
     if user.samples_columns() { 1.0 } else { (4.0 / shape.columns as f64).clamp(0.5, 1.0) }
 }
 
+/// A quantile of a few rows says little.
+pub(super) fn min_child_samples(user: &Params, shape: &Shape) -> usize {
+    let is_needed = quantile_levels(user).is_some() && !shape.outliers && !is_single_forest(user);
+    if is_needed { (shape.rows / 100).clamp(1, 20) } else { 1 }
+}
+
 /// A single forest has no later rounds to make up what the penalty takes, and until an outlier is
 /// fitted it draws every split.
 pub(super) fn reg_lambda(user: &Params, shape: &Shape) -> f64 {
     match shape.link {
         _ if is_single_forest(user) || shape.outliers => 0.03 * shape.curvature,
+        _ if quantile_levels(user).is_some() => 0.03 * shape.curvature,
         Link::Sigmoid | Link::Softmax => 0.2,
         _ => 2.0 * shape.curvature,
     }

@@ -21,6 +21,15 @@ impl Params {
         self.divide_memory(false)
     }
 
+    /// The same for a job that has read its input, and so needs less room.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`paging`](Self::paging) does.
+    pub fn paging_after_input(&self) -> Result<Paging, Error> {
+        self.divide_memory(true)
+    }
+
     fn divide_memory(&self, has_input: bool) -> Result<Paging, Error> {
         let given = self.memory_bytes()?;
         let mut paging =
@@ -53,7 +62,7 @@ impl Params {
         let cells = |data: &Dataset<'_>| gbt_data::entries(&data.table) + 16 * data.table.rows();
         let is_small = sets.into_iter().map(cells).sum::<usize>() < FEW_CELLS;
         let is_free = is_small && self.memory_limit.is_none() && self.cache_dir.is_none();
-        let paging = if is_free { None } else { Some(self.divide_memory(true)?) };
+        let paging = if is_free { None } else { Some(self.paging_after_input()?) };
         Ok(Limits { threads: self.threads(), paging, ..Limits::default() })
     }
 }

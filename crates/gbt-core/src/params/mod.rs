@@ -72,14 +72,15 @@ parameters! {
     min_child_weight: f64 [at_least(0.0)] = 1.0, auto("0.001 of a typical row's") = 0.001 * shape.curvature;
 
     /// The fewest rows in a leaf.
-    min_child_samples("min_data_in_leaf"): usize = 1;
+    min_child_samples("min_data_in_leaf"): usize = 1,
+        auto("1, or for quantiles 1 to 20 by the rows") = auto::min_child_samples(user, shape);
 
     /// The least gain of a split. It is XGBoost's gamma, which is twice the paper's.
     gamma("min_split_loss"): f64 [at_least(0.0)] = 0.0;
 
     /// The L2 penalty on leaf values.
     reg_lambda("lambda"): f64 [at_least(0.0)] = 1.0,
-        auto("0.2 for classes, else two typical rows' Hessians (0.03 of one in a single forest, or with extreme outliers); the search may quadruple it") = auto::reg_lambda(user, shape);
+        auto("0.2 for classes, else two typical rows' Hessians (0.03 of one for quantiles, in a single forest, or with extreme outliers); the search may quadruple it") = auto::reg_lambda(user, shape);
 
     /// The L1 penalty on leaf values.
     reg_alpha("alpha"): f64 [at_least(0.0)] = 0.0;

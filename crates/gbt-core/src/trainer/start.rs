@@ -158,7 +158,9 @@ impl<'a> Trainer<'a> {
     ) -> Result<Box<dyn Learner + 'a>, Error> {
         let Problem { settings, header, rows, .. } = &*problem;
         let (schema, table) = (&header.schema, &rows.data.table);
-        schema.bind(table)?;
+        if goal.initial.is_some() {
+            schema.bind(table)?;
+        }
         let folds = tuning::folds(goal, problem).filter(|_| self.finder.is_none());
         let trees_at_once = header.trees_per_round.min(header.start.len());
         let finder_count = (trees_at_once * folds.unwrap_or(1)).min(rayon::current_num_threads());

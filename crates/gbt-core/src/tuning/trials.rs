@@ -76,10 +76,11 @@ impl<'a, 'p> Trials<'a, 'p> {
                 *finders = booster.into_finders();
                 lowest
             };
-            folds.iter().map(run_fold).collect::<Vec<_>>()
+            folds.iter().map(run_fold).collect::<Result<Vec<_>, Error>>()
         };
-        let lowest = shares.zip(&mut self.finders).with_max_len(1).flat_map_iter(run_share);
-        let lowest: Vec<(f64, usize)> = lowest.collect::<Result<_, Error>>()?;
+        let lowest = shares.zip(&mut self.finders).with_max_len(1).map(run_share);
+        let lowest =
+            lowest.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?.concat();
         let mean = |of: &dyn Fn(f64, usize) -> f64| {
             lowest.iter().map(|&(loss, rounds)| of(loss, rounds)).sum::<f64>() / lowest.len() as f64
         };

@@ -95,7 +95,7 @@ fn the_recorded_parameters_give_the_same_model_again() {
         .set_all(model.header().params.iter().map(|(name, value)| (&**name, value.clone())))
         .unwrap();
     assert!(sample.train(&params) == model);
-    assert_eq!(model.header().params["n_estimators"], Value::Integer(30));
+    assert_eq!(model.header().params["learning_rate"], Value::Float(0.5));
 }
 
 #[test]

@@ -54,6 +54,7 @@ class Model:
     reads_codes: bool
     loss: str
     has_chances: bool
+    suits_sparse: bool
     outputs: int
     rounds: int
     params: dict[str, Any]

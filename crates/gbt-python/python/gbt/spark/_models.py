@@ -17,7 +17,6 @@ from gbt._columns import Array
 from gbt._files import Roles
 from gbt.spark._layout import Layout
 from gbt.spark._params import ClassColumns, Columns
-from gbt.spark._vectors import suits_sparse
 
 # From "value" or "margin" to a column of each row's numbers, as an array.
 Scores: TypeAlias = Callable[[str], Column]
@@ -42,7 +41,7 @@ class Fitted(ml.Model, Columns, util.MLReadable[Any], util.MLWritable):
         layout = Layout.of(dataset, self._names("features_col"), roles)
         inputs = functions.struct(*layout.columns(dataset))
         shared = dataset.sparkSession.sparkContext.broadcast(self.model_)
-        may_be_sparse = layout.is_vector and suits_sparse(self.model_)
+        may_be_sparse = layout.is_vector and self.model_._native.suits_sparse
 
         def scores(output: str) -> Column:
             def predict(rows: pa.Array) -> pa.Array:

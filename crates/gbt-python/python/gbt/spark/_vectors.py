@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from gbt import _columns, _data
-from gbt._model import Model
 
 # Rows that store a smaller share of their cells than this are best kept sparse.
 SPARSE_SHARE = 0.25
@@ -57,14 +56,6 @@ class Vectors:
         matrix = np.zeros((rows, width))
         matrix[np.repeat(np.arange(rows), self._lengths), positions] = self._values
         return matrix
-
-
-def suits_sparse(model: Model) -> bool:
-    """Whether it reads a sparse table as the same rows with their zeros. A model with categories
-    refuses one, and a model from XGBoost takes an absent entry for missing."""
-    # The schema's `kinds` is empty and its `absent_missing` false, as in docs/model-format.md.
-    file = model._native.to_bytes()
-    return b"\xa5kinds\x80" in file and b"\xaeabsent_missing\xc2" in file
 
 
 def _numbers(array: Any) -> _columns.Array:

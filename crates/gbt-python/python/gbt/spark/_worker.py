@@ -21,7 +21,6 @@ from gbt import _data, _native, _training
 from gbt._base import Estimator
 from gbt._model import Model
 from gbt.spark._layout import Layout
-from gbt.spark._vectors import suits_sparse
 
 OUTCOME_SCHEMA = "outcome binary"
 # While they read their rows, workers hear from each other at least this often, in seconds.
@@ -158,7 +157,7 @@ class Task:
 
     def _may_be_sparse(self) -> bool:
         has_categories = self.params.get("categorical", []) != []
-        return not has_categories and (self.init_model is None or suits_sparse(self.init_model))
+        return not has_categories and (self.init_model is None or self.init_model._native.suits_sparse)
 
 
 def _portable(error: Exception, rank: int) -> Exception:
