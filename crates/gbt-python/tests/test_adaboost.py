@@ -68,7 +68,9 @@ def test_missing_values_categories_and_sparse_rows(sample, algorithm):
     dense = clone(model).fit(x, y).predict_proba(x)
     assert np.array_equal(model.fit(sparse.csr_array(x), y).predict_proba(x), dense)
     frame = (
-        pd.DataFrame(np.where(x == 0, np.nan, x)).assign(word=x[:, 0].astype(str)).drop(columns=0)
+        pd.DataFrame(np.where(x == 0, np.nan, x))
+        .assign(word=np.char.add("at ", x[:, 0].astype(str)))
+        .drop(columns=0)
     )
     assert pickle.loads(pickle.dumps(model.fit(frame, y))).score(frame, y) > 0.7
     assert frame.columns[model.diagnostics_.columns[0]] == "word"

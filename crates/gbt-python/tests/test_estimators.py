@@ -78,7 +78,9 @@ def test_callbacks_can_stop_and_raise(sample, capsys):
     model = gbt.Regressor().fit(*sample, eval_set=[sample], callbacks=[stop], verbose=1000)
     curve = model.evals_result_["validation_0"]["rmse"]
     assert curve[-1] < 0.4 <= curve[-2]
-    assert capsys.readouterr().err == "".join(
+    rounds, chosen = capsys.readouterr().err.split("Chosen: ")
+    assert f"max_leaves={model.model_.params['max_leaves']}, " in chosen
+    assert rounds == "".join(
         f"[{at}]  validation_0-rmse: {curve[at]:.5g}\n" for at in (0, len(curve) - 1)
     )
     with pytest.raises(ZeroDivisionError):

@@ -110,6 +110,11 @@ pub trait SplitFinder: Send {
         None
     }
 
+    /// The bins of all its columns together, or 0 if it has none.
+    fn bins(&self) -> usize {
+        0
+    }
+
     /// Whether gradients must always keep their full precision. See [`Gradients`].
     fn wide_gradients(&self) -> bool {
         false

@@ -7,8 +7,6 @@ use super::{Booster, GrowPolicy, Params, TreeMethod};
 
 /// Past this, overfitting is a small risk, and a search would cost much for little.
 pub(crate) const MOST_SEARCHED_ROWS: usize = 1_000_000;
-/// The sizes of tree that the preset chooses from.
-pub(crate) const LEAF_COUNTS: [usize; 6] = [4, 8, 16, 32, 64, 160];
 
 /// What the preset may know of the training data.
 pub(crate) struct Shape {
@@ -132,10 +130,8 @@ pub(super) fn max_leaves(user: &Params, shape: &Shape) -> usize {
     match (depth_is_limited, is_single_forest(user)) {
         (true, _) => 0,
         (false, true) => 4096,
-        (false, false) => {
-            let steps = [300, 3000, 60_000, MOST_SEARCHED_ROWS];
-            LEAF_COUNTS[1 + steps.partition_point(|&rows| rows < shape.rows)]
-        }
+        (false, false) if shape.rows > MOST_SEARCHED_ROWS => 160,
+        (false, false) => (shape.rows.isqrt() / 4).clamp(8, 63),
     }
 }
 

@@ -11,7 +11,7 @@ mod rule;
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-pub(crate) use auto::{LEAF_COUNTS, MOST_SEARCHED_ROWS, Shape, path_length, quantile};
+pub(crate) use auto::{MOST_SEARCHED_ROWS, Shape, path_length, quantile};
 pub use choices::{
     AftDistribution, Algorithm, Booster, Criterion, Device, GrowPolicy, NormalizeType, Preset,
     RelativeLoss, SamplingMethod, TreeMethod,
@@ -63,7 +63,7 @@ parameters! {
 
     /// The most leaves of a tree, or 0 for no limit.
     max_leaves("num_leaves"): usize = 0,
-        auto("searched from 4 to 160; without a search 8 to 160 by the rows, 4096 in a single forest, or 0 if the depth is set") = auto::max_leaves(user, shape);
+        auto("searched from 4 to 160; without a search 8 to 63 by the rows (160 past a million), 4096 in a single forest, or 0 if the depth is set") = auto::max_leaves(user, shape);
 
     /// Which node is split next: the shallowest, or the one with the highest gain.
     grow_policy: GrowPolicy = GrowPolicy::DepthWise, auto("lossguide") = GrowPolicy::LossGuide;

@@ -89,10 +89,36 @@ fn the_search_keeps_groups_apart() {
     let sample =
         Sample { y: (0..ROWS as u64).map(|row| Key::new(row / 6).unit()).collect(), ..sample };
     let groups: Vec<_> = (0..ROWS).map(|row| row / 6).collect();
-    let error = |data: &Dataset<'_>| {
-        rmse(&sample.predict(&train(&Params::new().learning_rate(0.2), data).unwrap()), &sample.y)
-    };
-    assert!(error(&sample.data().with_groups(&groups)) > 10.0 * error(&sample.data()));
+    let rounds =
+        |data: &Dataset<'_>| train(&Params::new().learning_rate(0.5), data).unwrap().rounds();
+    // Trials that end soon give way to the usual path.
+    assert_eq!(rounds(&sample.data().with_groups(&groups)), 30);
+    assert!(rounds(&sample.data()) > 40);
+}
+
+#[test]
+fn neither_the_levels_of_groups_nor_a_larger_target_end_the_fit_early() {
+    let (mut sample, params) = (Sample::new(8, ROWS as u64, 7), Params::new().learning_rate(0.2));
+    let noise: Vec<f64> = (0..ROWS as u64).map(|row| 500.0 * Key::new(row).unit()).collect();
+    let both = Dataset::with_label_columns(sample.table(), [&sample.y, &noise].map(Column::new));
+    let fit = sample.predict(&train(&params, &both).unwrap());
+    assert!(rmse(&fit.into_iter().step_by(2).collect::<Vec<_>>(), &sample.y) < 0.4);
+
+    let shops: Vec<f64> = (0..ROWS).map(|row| (row % 10) as f64).collect();
+    let level = |shop: &f64| 30.0 * Key::new(*shop as u64).unit();
+    sample.y.iter_mut().zip(&shops).for_each(|(y, shop)| *y += level(shop));
+    sample.x.push(shops.clone());
+    for data in [sample.data().with_groups(&shops), sample.data().with_time(&shops)] {
+        assert!(rmse(&sample.predict(&train(&params, &data).unwrap()), &sample.y) < 1.0);
+    }
+}
+
+#[test]
+fn every_fold_of_cross_validation_has_the_settings_of_one_search() {
+    let params = Params::new().grow_policy(gbt_core::GrowPolicy::DepthWise).learning_rate(0.3);
+    let result = Trainer::new(&params).cross_validate(&noisy(9, ROWS).data(), 2).unwrap();
+    let [first, last] = [0, 1].map(|fold| &result.folds[fold].model.header().params);
+    assert!(first == last && first["max_depth"] == Value::Integer(6) && !result.chosen.is_empty());
 }
 
 #[test]

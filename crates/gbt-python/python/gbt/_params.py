@@ -244,8 +244,8 @@ class Parameters:
             is asked for; with the xgboost preset, 6.
         max_leaves : whole number
             The most leaves of a tree, or 0 for no limit. Default: searched from 4 to 160; without a
-            search 8 to 160 by the rows, 4096 in a single forest, or 0 if the depth is set; with the
-            xgboost preset, 0.
+            search 8 to 63 by the rows (160 past a million), 4096 in a single forest, or 0 if the
+            depth is set; with the xgboost preset, 0.
         grow_policy : depthwise or lossguide
             Which node is split next: the shallowest, or the one with the highest gain. Default:
             lossguide; with the xgboost preset, depthwise.
@@ -253,14 +253,15 @@ class Parameters:
             The least sum of Hessians in a leaf. Default: 0.001 of a typical row's; with the xgboost
             preset, 1.
         min_child_samples : whole number
-            The fewest rows in a leaf. Default: 1.
+            The fewest rows in a leaf. Default: 1, or for quantiles 1 to 20 by the rows; with the
+            xgboost preset, 1.
         gamma : number, at least 0
             The least gain of a split. It is XGBoost's gamma, which is twice the paper's. Default:
             0.
         reg_lambda : number, at least 0
             The L2 penalty on leaf values. Default: 0.2 for classes, else two typical rows' Hessians
-            (0.03 of one in a single forest, or with extreme outliers); the search may quadruple it;
-            with the xgboost preset, 1.
+            (0.03 of one for quantiles, in a single forest, or with extreme outliers); the search
+            may quadruple it; with the xgboost preset, 1.
         reg_alpha : number, at least 0
             The L1 penalty on leaf values. Default: 0.
         max_delta_step : number, at least 0

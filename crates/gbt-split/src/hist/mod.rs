@@ -227,6 +227,10 @@ impl SplitFinder for HistFinder {
         Some(gappy.map(|feature| feature.column).collect())
     }
 
+    fn bins(&self) -> usize {
+        self.layout.features().iter().map(|feature| feature.bins.count()).sum()
+    }
+
     fn start_tree(&mut self, gradients: &Gradients) -> Result<(), FinderError> {
         for histograms in std::mem::take(&mut self.kept).into_values() {
             for (pool, histogram) in self.pools.iter().zip(histograms) {

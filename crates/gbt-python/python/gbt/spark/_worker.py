@@ -157,7 +157,9 @@ class Task:
 
     def _may_be_sparse(self) -> bool:
         has_categories = self.params.get("categorical", []) != []
-        return not has_categories and (self.init_model is None or self.init_model._native.suits_sparse)
+        return not has_categories and (
+            self.init_model is None or self.init_model._native.suits_sparse
+        )
 
 
 def _portable(error: Exception, rank: int) -> Exception:
