@@ -71,7 +71,9 @@ fn the_search_follows_the_noise_and_leaves_what_is_set() {
     let searched = sample.train(&Params::new());
     let fixed = sample.train(&Params::new().n_estimators(300));
     let error = |model| rmse(&fresh.predict(model), &fresh.y);
-    assert!(error(&searched) < 0.97 * error(&fixed));
+    // No model can explain the two uniform noises, of widths 9 and 1.
+    let excess = [&searched, &fixed].map(|model| error(model).powi(2) - 82.0 / 12.0);
+    assert!(excess[0] < 0.8 * excess[1], "{excess:?}");
 
     let mut clean = sample.clone();
     clean.y = (0..ROWS).map(|row| sample.x[0][row] * sample.x[3][row]).collect();
@@ -98,12 +100,13 @@ fn the_search_keeps_groups_apart() {
 
 #[test]
 fn neither_the_levels_of_groups_nor_a_larger_target_end_the_fit_early() {
-    let (mut sample, params) = (Sample::new(8, ROWS as u64, 7), Params::new().learning_rate(0.2));
+    let (sample, params) = (Sample::new(8, ROWS as u64, 7), Params::new().learning_rate(0.2));
     let noise: Vec<f64> = (0..ROWS as u64).map(|row| 500.0 * Key::new(row).unit()).collect();
     let both = Dataset::with_label_columns(sample.table(), [&sample.y, &noise].map(Column::new));
     let fit = sample.predict(&train(&params, &both).unwrap());
     assert!(rmse(&fit.into_iter().step_by(2).collect::<Vec<_>>(), &sample.y) < 0.4);
 
+    let mut sample = sample.clone();
     let shops: Vec<f64> = (0..ROWS).map(|row| (row % 10) as f64).collect();
     let level = |shop: &f64| 30.0 * Key::new(*shop as u64).unit();
     sample.y.iter_mut().zip(&shops).for_each(|(y, shop)| *y += level(shop));
