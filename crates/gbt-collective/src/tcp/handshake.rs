@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::{Link, Tcp};
+use super::Tcp;
 use crate::Error;
 
 type Nonce = [u8; 32];
@@ -89,8 +89,9 @@ impl Listener {
             move |error| Error::Lost(format!("worker {rank} at {address} did not join ({error})"))
         };
         let called = called.map_err(lost(next))?;
-        let link = answered.and_then(|answered| Link::new([answered, called], previous, timeout));
-        Ok(Tcp { rank, size, link: link.map_err(lost(previous))?.into() })
+        let worker =
+            answered.and_then(|answered| Tcp::over(rank, size, [answered, called], timeout));
+        worker.map_err(lost(previous))
     }
 }
 
@@ -128,6 +129,7 @@ impl Meeting {
         loop {
             // It listened before it gave out its address, so a refusal is final.
             let mut stream = TcpStream::connect_timeout(&address, self.time_left()?)?;
+            stream.set_nodelay(true)?;
             stream.set_read_timeout(Some(self.time_left()?))?;
             if let Ok(true) = self.prove(&mut stream, rank, nonce()?) {
                 return Ok(stream);

@@ -12,6 +12,9 @@ use crate::{Error, Op};
 /// The most that follows one header. A reader knows each frame's length, and refuses any other.
 pub const FRAME_BYTES: usize = 1 << 20;
 
+/// So much of a frame is copied, to go out in one write with its header.
+const BYTES_WITH_HEADER: usize = 32 << 10;
+
 /// The kind of call, its number of words, and the frame's number of bytes.
 type Header = [u64; 3];
 
@@ -55,7 +58,6 @@ impl Link {
     ) -> io::Result<Self> {
         previous.set_nonblocking(false)?;
         previous.set_read_timeout(Some(timeout))?;
-        next.set_nodelay(true)?;
         next.set_write_timeout(Some(timeout))?;
         next.set_nonblocking(true)?;
         let (next, previous) = (Some(next), Ok(BufReader::new(previous)));
@@ -71,7 +73,9 @@ impl Link {
     pub fn pass(&mut self, call: Call, payload: &[u8], due: &mut [u8]) -> Result<(), Error> {
         self.previous.as_ref().map_err(Error::clone)?;
         let (header, next) = (call.header(payload), self.next.take());
-        let mut parts = [bytemuck::bytes_of(&header), payload].map(IoSlice::new);
+        let (early, late) = payload.split_at(payload.len().min(BYTES_WITH_HEADER));
+        let start = [bytemuck::bytes_of(&header), early].concat();
+        let mut parts = [&start, late].map(IoSlice::new);
         let mut rest = &mut parts[..];
         self.bytes_sent += (size_of::<Header>() + payload.len()) as u64;
         let is_sent = match next.as_ref().map(|next| (next, write(next, &mut rest))) {
@@ -138,8 +142,9 @@ impl Link {
 
 /// Writes `parts`, and leaves in it what could not be written.
 fn write(mut stream: &TcpStream, parts: &mut &mut [IoSlice<'_>]) -> io::Result<()> {
-    while !parts.is_empty() {
-        match stream.write_vectored(parts) {
+    while let Some(part) = parts.first() {
+        // A vectored write to a closed connection raises SIGPIPE, which ends a process by default.
+        match stream.write(part) {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),
             Ok(count) => IoSlice::advance_slices(parts, count),
             Err(error) if error.kind() == ErrorKind::Interrupted => {}

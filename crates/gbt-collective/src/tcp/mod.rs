@@ -3,7 +3,10 @@
 mod handshake;
 mod link;
 
+use std::io;
+use std::net::TcpStream;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -29,6 +32,19 @@ pub struct Tcp {
 }
 
 impl Tcp {
+    /// A worker whose connections, from the one before it and to the next, are trusted already.
+    /// It is public only for fuzzing.
+    #[doc(hidden)]
+    pub fn over(
+        rank: usize,
+        size: usize,
+        streams: [TcpStream; 2],
+        timeout: Duration,
+    ) -> io::Result<Self> {
+        let link = Link::new(streams, (rank + size - 1) % size, timeout)?.into();
+        Ok(Self { rank, size, link })
+    }
+
     /// The bytes that this worker has sent since it joined.
     pub fn bytes_sent(&self) -> u64 {
         self.link().bytes_sent()
@@ -74,19 +90,29 @@ impl Tcp {
         Ok(())
     }
 
-    /// Fills the other workers' `parts`, which have their lengths already.
-    fn hand_round(&self, link: &mut Link, call: Call, parts: &mut [Vec<u8>]) -> Step {
-        let longest = parts.iter().map(Vec::len).max().unwrap_or(0);
+    /// Every worker's bytes, which have these `lengths`. Memory is taken as they come, and not on a
+    /// peer's word.
+    fn hand_round(
+        &self,
+        link: &mut Link,
+        ours: &[u8],
+        lengths: &[usize],
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let (mut parts, longest) =
+            (vec![Vec::new(); self.size], lengths.iter().copied().max().unwrap_or(0));
+        parts[self.rank].extend_from_slice(ours);
         for start in (0..longest).step_by(FRAME_BYTES) {
-            let frame = |part: &[u8]| start.min(part.len())..(start + FRAME_BYTES).min(part.len());
+            let frame =
+                |rank: usize| start.min(lengths[rank])..(start + FRAME_BYTES).min(lengths[rank]);
             for step in 1..self.size {
-                let mut due = std::mem::take(&mut parts[self.before(step)]);
-                let (sent, range) = (&parts[self.before(step - 1)], frame(&due));
-                link.pass(call, &sent[frame(sent)], &mut due[range])?;
-                parts[self.before(step)] = due;
+                let (sent, due) = (self.before(step - 1), self.before(step));
+                let mut part = std::mem::take(&mut parts[due]);
+                part.resize(frame(due).end, 0);
+                link.pass(Call::GATHER, &parts[sent][frame(sent)], &mut part[frame(due)])?;
+                parts[due] = part;
             }
         }
-        Ok(())
+        Ok(parts)
     }
 }
 
@@ -120,16 +146,13 @@ impl Collective for Tcp {
 
     fn gather(&self, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
         let link = &mut *self.link();
-        let mut lengths = vec![(bytes.len() as u64).to_le_bytes().to_vec(); self.size];
-        self.hand_round(link, Call::GATHER, &mut lengths)?;
-        let blank = |length: &Vec<u8>| match u64::from_le(bytemuck::pod_read_unaligned(length)) {
-            length @ ..=MOST_GATHERED => Ok(vec![0; length as usize]),
+        let lengths =
+            self.hand_round(link, &(bytes.len() as u64).to_le_bytes(), &vec![8; self.size])?;
+        let read = |length: &Vec<u8>| match u64::from_le(bytemuck::pod_read_unaligned(length)) {
+            length @ ..=MOST_GATHERED => Ok(length as usize),
             length => Err(Error::TooLarge(length)),
         };
-        let mut parts = lengths.iter().map(blank).collect::<Result<Vec<_>, _>>()?;
-        parts[self.rank].copy_from_slice(bytes);
-        self.hand_round(link, Call::GATHER, &mut parts)?;
-        Ok(parts)
+        self.hand_round(link, bytes, &lengths.iter().map(read).collect::<Result<Vec<_>, _>>()?)
     }
 
     fn abort(&self) {
