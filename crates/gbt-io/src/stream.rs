@@ -37,7 +37,12 @@ pub(crate) enum Step {
 pub(crate) trait Reader: Send {
     fn step(&mut self) -> Result<Step, Error>;
 
-    /// After [`Step::Unsettled`], answers every question from the rest of the data.
+    /// Whether no later row can turn a column of numbers into text.
+    fn is_settled(&self) -> bool {
+        true
+    }
+
+    /// Answers every question from the rest of the data.
     fn settle(&mut self) -> Result<(), Error> {
         Ok(())
     }
@@ -150,20 +155,24 @@ impl Stream {
             match self.reader.step()? {
                 Step::Batch(frame) if frame.origin.rows() == 0 => {
                     self.empty = (!self.has_given).then_some(frame);
+                    continue;
                 }
-                Step::Batch(frame) => {
-                    (self.has_given, self.empty) = (true, None);
-                    return self.scale.apply(frame).map(Next::Batch);
-                }
-                Step::Unsettled => {
-                    let has_given = self.has_given;
-                    self.reader.settle()?;
-                    self.rewind();
-                    if has_given {
-                        return Ok(Next::Restart);
+                Step::Batch(frame) => match self.scale.apply(frame) {
+                    // Later rows may yet make its column text, which has no scale.
+                    Err(_) if !self.reader.is_settled() => {}
+                    scaled => {
+                        (self.has_given, self.empty) = (true, None);
+                        return scaled.map(Next::Batch);
                     }
-                }
+                },
+                Step::Unsettled => {}
                 Step::End => return Ok(self.empty.take().map_or(Next::End, Next::Batch)),
+            }
+            let has_given = self.has_given;
+            self.reader.settle()?;
+            self.rewind();
+            if has_given {
+                return Ok(Next::Restart);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::heading::Repeat;
 use super::records::{Cells, Malformed, NO_DELIMITER, Records, extent};
 use crate::cell::{Class, is_missing};
 use crate::error::quote;
@@ -44,6 +45,7 @@ pub(super) struct Layout {
     /// How many cells a row must have: the unnamed columns at the end are optional.
     pub required: usize,
     pub header_line: usize,
+    pub repeat: Repeat,
     pub empty_rows: EmptyRows,
 }
 
@@ -52,6 +54,7 @@ pub(super) struct Rows {
     pub cells: Vec<Vec<String>>,
     /// The length of their text.
     pub bytes: usize,
+    pub first_line: usize,
 }
 
 impl Layout {
@@ -100,18 +103,22 @@ impl Layout {
             "" => format!("column_{}", column + 1),
             name => name.to_owned(),
         };
+        let names = options.respell(columns.clone().map(name).collect());
+        let owned = |row: &Record<'_>| row.cells.iter().map(|cell| cell.to_string()).collect();
         let layout = Self {
             path,
             delimiter,
-            names: options.respell(columns.clone().map(name).collect()),
+            repeat: Repeat::new(owned(header), &names, options),
+            names,
             unnamed: columns.filter(|&column| header.cell(column).is_empty()).collect(),
             required: extent(&header.cells),
             header_line: header.line,
             empty_rows: options.empty_rows.unwrap_or(EmptyRows::Skip),
         };
         let bytes = rows.last().map_or(0, |last| last.next.0 - header.next.0);
-        let owned = |row: Record<'_>| row.cells.into_iter().map(String::from).collect();
-        Ok((layout, Rows { cells: rows.into_iter().map(owned).collect(), bytes }, header.next))
+        let first_line = rows.first().map_or(0, |first| first.line);
+        let cells = rows.iter().map(owned).collect();
+        Ok((layout, Rows { cells, bytes, first_line }, header.next))
     }
 
     pub fn header(&self) -> Header<'_> {

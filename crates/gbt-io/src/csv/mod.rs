@@ -3,11 +3,12 @@
 //! [`layout`] finds each file's delimiter and header, and [`scan`] reads a window's rows into
 //! [`piece`]s. A [`survey`] gathers [`evidence`] from the pieces and judges it: [`decimal`] settles
 //! the decimal mark, and [`typing`] what each column holds. Then [`convert`] makes the columns,
-//! in which [`totals`] looks for rows that are not data.
+//! in which [`totals`] looks for rows that are not data, as [`heading`] does in the text.
 
 mod convert;
 mod decimal;
 mod evidence;
+mod heading;
 mod layout;
 mod piece;
 mod records;
@@ -164,6 +165,10 @@ impl stream::Reader for Reader {
         }
         self.advance(progress, memory);
         Ok(step)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.is_settled
     }
 
     fn settle(&mut self) -> Result<(), Error> {

@@ -120,7 +120,10 @@ impl<'t> Chunk<'t> {
         let (mut cells, mut block) = (Vec::new(), Vec::new());
         while chunk.end < range.end {
             if chunk.gap.is_none() && records.read_simple(&mut block, width) {
-                chunk.add_row(layout, block[block.len() - width..].iter().map(|cell| trim(cell)));
+                let row = &block[block.len() - width..];
+                if let Err(bad) = chunk.add_row(layout, |at| trim(row[at])) {
+                    return Self { malformed: Some(bad), ..chunk };
+                }
                 (chunk.end, chunk.lines) = (records.position, records.line);
                 if block.len() >= BLOCK_CELLS {
                     chunk.take_block(columns, width, &mut block);
@@ -160,11 +163,18 @@ impl<'t> Chunk<'t> {
     }
 
     #[inline]
-    fn add_row<'c>(&mut self, layout: &Layout, cells: impl Iterator<Item = &'c str>) {
-        if let Some((cell, name)) = cells.zip(&layout.names).find(|(cell, _)| !cell.is_empty()) {
+    fn add_row<'c>(
+        &mut self,
+        layout: &Layout,
+        cell: impl Fn(usize) -> &'c str,
+    ) -> Result<(), Malformed> {
+        layout.repeat.check(&cell).map_err(|problem| Malformed { line: self.lines, problem })?;
+        let mut cells = layout.names.iter().enumerate().map(|(at, name)| (cell(at), name));
+        if let Some((cell, name)) = cells.find(|(cell, _)| !cell.is_empty()) {
             self.labels.note(self.rows.len(), name, cell);
         }
         self.rows.push(self.lines, 1);
+        Ok(())
     }
 
     #[inline]
@@ -198,8 +208,7 @@ impl<'t> Chunk<'t> {
         for (piece, &(position, _)) in self.pieces.iter_mut().zip(columns) {
             piece.extend(std::iter::once(cells[position].clone()));
         }
-        self.add_row(layout, cells.iter().map(|cell| &**cell));
-        Ok(())
+        self.add_row(layout, |at| &cells[at])
     }
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::decimal;
 use super::evidence::{Evidence, Fact, Numbering};
 use super::layout::{Layout, Rows};
 use super::piece::{self, Joined, Plan};
 use super::scan::File;
 use super::typing::{Reading, Subject};
+use super::{decimal, heading};
 use crate::cell::{Class, Mark};
 use crate::stream::Widening;
-use crate::{Error, Origin, ReadOptions};
+use crate::{EmptyRows, Error, Origin, ReadOptions};
 
 pub(super) struct Survey {
     pub options: Arc<ReadOptions>,
@@ -59,6 +59,10 @@ impl Survey {
     /// Also gives the memory that the sample takes to parse, for each byte of its text.
     pub fn new(first: Layout, sample: &Rows, options: &ReadOptions) -> Result<(Self, f64), Error> {
         let (kept, mark) = (options.columns.positions(&first.names), options.mark()?);
+        if first.empty_rows != EmptyRows::Keep {
+            heading::check_units(sample, &kept)
+                .map_err(|problem| Error::line(&first.path, sample.first_line, problem))?;
+        }
         let plan = |&position: &usize| {
             let cells = sample.cells.iter().filter_map(move |row| row.get(position));
             let cells = cells.map(|cell| &**cell);

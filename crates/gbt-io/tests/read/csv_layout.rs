@@ -1,4 +1,4 @@
-use gbt_io::{MAX_CSV_COLUMNS, ReadOptions};
+use gbt_io::{Columns, EmptyRows, MAX_CSV_COLUMNS, ReadOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -98,6 +98,43 @@ fn malformed_files_are_refused_with_their_line() {
     ] {
         assert_refused("a.csv", content, parts);
     }
+}
+
+#[test]
+fn a_header_that_comes_again_is_refused_whatever_the_columns_hold() {
+    let texts = "town,kind\nYork,flat\n";
+    // Rows far from the end take a quicker path.
+    for below in ["Ely,house\n".into(), "Ely,house\n".repeat(30)] {
+        for again in ["town,kind", " town ,\"kind\"", "\u{feff}town,kind", "\u{feff}\"town\",kind"]
+        {
+            let joined = format!("{texts}{again}\n{below}");
+            assert_refused("a.csv", joined, &["line 3", "repeats the header"]);
+        }
+    }
+    assert_refused("a.csv", CLEAN.repeat(2), &["line 4", "repeats the header"]);
+    assert_eq!(csv(format!("{texts}Ely,kind\n"))[1], "kind: Text flat|kind");
+
+    // Names that the model knows as values are no sign.
+    let words = gbt_table::Kind::Category(vec!["word".to_owned()].into());
+    let kinds = [("word".into(), words), ("1".into(), gbt_table::Kind::Number)].into();
+    let options = ReadOptions { kinds, ..Default::default() };
+    assert_eq!(csv_with("word,1\nword,1\n", &options), ["word: Text word", "1: Integer 1"]);
+}
+
+#[test]
+fn a_row_of_units_is_refused_though_its_columns_are_not_read() {
+    let mut options =
+        ReadOptions { columns: Columns::Only(vec!["rooms".into()]), ..Default::default() };
+    let file = |first: &str, price: &str| format!("id,rooms,price\n{first}\nb7,3,{price}\n");
+    for (first, price) in [(",,USD", "5"), ("(code),-,USD", "5"), (",,USD", "")] {
+        let message = read_as("a.csv", file(first, price), &options).unwrap_err();
+        crate::assert_mentions(message, &["line 2", "`USD`", "units"]);
+    }
+    for data in ["a1,,", "a1,,4", "7,,unknown"] {
+        assert_eq!(csv_with(file(data, "5"), &options), ["rooms: Integer _|3"]);
+    }
+    options.empty_rows = Some(EmptyRows::Keep);
+    assert_eq!(csv_with(file(",,USD", "5"), &options), ["rooms: Integer _|3"]);
 }
 
 #[test]

@@ -96,6 +96,13 @@ fn only_rows_that_change_earlier_ones_cause_a_restart() {
 }
 
 #[test]
+fn a_scale_is_in_doubt_only_once_the_column_is_known_to_be_numbers() {
+    let options = ReadOptions { percentages: Some(vec!["a".into()]), ..Default::default() };
+    assert_eq!(crate::csv_with("a,b\n1,x\nred,y\nblue,z\n", &options)[0], "a: Text 1|red|blue");
+    assert_mentions(read_as("a.csv", "a,b\n1,x\n2,y\n", &options).unwrap_err(), &["--percent"]);
+}
+
+#[test]
 fn a_file_that_changes_is_named() {
     for content in ["x,y\n1,2\n3,4\n5,6\n", "1 1:2\n0 1:3\n1 2:1\n"] {
         let file = file(content);
