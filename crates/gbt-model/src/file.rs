@@ -17,6 +17,10 @@ const MAGIC: &[u8; 8] = b"\x89GBT\r\n\x1a\n";
 /// Several times the nesting of any model.
 const MAX_DEPTH: usize = 32;
 
+/// About what a node and a tree's keys take. Room for them spares copies as the file grows.
+const NODE_BYTES: usize = 34;
+const TREE_BYTES: usize = 128;
+
 #[derive(Serialize, Deserialize)]
 struct Contents<'a> {
     header: Cow<'a, Header>,
@@ -28,7 +32,10 @@ impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
         let contents =
             Contents { header: Cow::Borrowed(self.header()), trees: self.trees().into() };
-        let mut bytes = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
+        let nodes: usize = self.trees().iter().map(|tree| tree.nodes.len()).sum();
+        let mut bytes = Vec::with_capacity(NODE_BYTES * nodes + TREE_BYTES * self.trees().len());
+        bytes.extend(MAGIC);
+        bytes.extend(FORMAT_VERSION.to_le_bytes());
         rmp_serde::encode::write_named(&mut bytes, &contents).expect("a Vec takes any write");
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes

@@ -11,8 +11,8 @@ pub const NEAR_ZERO: f64 = 1e-35f32 as f64;
 const CODES: usize = 1 << 24;
 
 /// One tree of a model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Stored")]
 pub struct Tree {
     /// The output that it adds to: 0 if its leaves are vectors.
     pub output: usize,

@@ -60,7 +60,12 @@ impl Classes {
 
     /// The number of classes.
     pub fn count(&self) -> usize {
-        self.names().len()
+        match self {
+            Self::Boolean(labels) => labels.len(),
+            Self::Integer(labels) => labels.len(),
+            Self::Float(labels) => labels.len(),
+            Self::Text(labels) => labels.len(),
+        }
     }
 
     /// Each row's class, as its position among the classes.

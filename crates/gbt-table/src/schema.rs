@@ -186,11 +186,6 @@ impl Schema {
         self.missing_value().within(column_type).0
     }
 
-    /// Whether an entry that a sparse matrix does not store is missing, and not 0.
-    pub fn absent_is_missing(&self) -> bool {
-        self.absent_missing || self.missing == Some(0.0)
-    }
-
     /// Whether a sparse table means what the same rows mean with their zeros written out.
     pub fn suits_sparse(&self) -> bool {
         self.kinds.is_empty() && !self.absent_missing

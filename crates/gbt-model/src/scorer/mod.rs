@@ -51,7 +51,11 @@ impl Layouts {
         };
         let splits =
             trees.iter().flat_map(Tree::branches).map(|(_, branch)| cost(&branch.condition));
-        let mut columns: Vec<usize> = trees.iter().flat_map(Tree::columns).collect();
+        // Columns recur, so remembering recent ones leaves few to sort.
+        let mut recent = [usize::MAX; 256];
+        let is_new =
+            |&column: &usize| std::mem::replace(&mut recent[column % 256], column) != column;
+        let mut columns: Vec<usize> = trees.iter().flat_map(Tree::columns).filter(is_new).collect();
         columns.sort_unstable();
         columns.dedup();
         let steps: usize = trees.iter().map(Tree::depth).sum();

@@ -2,6 +2,7 @@
 
 mod combine;
 mod file;
+mod kept;
 mod options;
 mod random;
 mod scoring;

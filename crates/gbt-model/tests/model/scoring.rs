@@ -56,6 +56,16 @@ fn check(recipe: Recipe, rows: usize) {
     }
 }
 
+/// The scorers ask for lines past the end of a matrix.
+#[test]
+fn a_prefetch_of_any_address_is_harmless() {
+    let value = 7u64;
+    for address in [0, 1, usize::MAX, 1 << 63, (&raw const value).addr()] {
+        gbt_kernel::simd::prefetch(std::ptr::without_provenance::<u8>(address));
+    }
+    assert_eq!(std::hint::black_box(value), 7);
+}
+
 #[test]
 fn batches_of_any_size() {
     for rows in [0, 1, 3, 63, 65, 512, 515, 1100] {
