@@ -39,7 +39,8 @@ pub fn arrange(
     count: usize,
     mut read: impl FnMut(usize) -> Result<(Foreign, f64), Refusal>,
 ) -> Result<(Vec<Node>, Vec<usize>), Refusal> {
-    let (mut nodes, mut numbers) = (Vec::<Node>::with_capacity(count), vec![0]);
+    let (mut nodes, mut numbers) = (Vec::<Node>::with_capacity(count), Vec::with_capacity(count));
+    numbers.push(0);
     let (mut seen, mut waiting) = (vec![false; count], BinaryHeap::new());
     while let Some(&number) = numbers.get(nodes.len()) {
         match seen.get_mut(number) {

@@ -8,7 +8,7 @@ use gbt_model::{Header, Model, Tree};
 use gbt_objective::Link;
 use gbt_table::{Condition, Schema};
 pub use levels::{Dictionary, Levels, dictionaries, numbers, recode, spelt_numbers};
-pub use trees::{fold_start, plain_trees, swap_children};
+pub use trees::{check_range, fold_start, plain_trees, swap_children};
 
 use crate::Error;
 

@@ -71,6 +71,22 @@ pub fn swap_children(tree: &mut Tree, mut choose: impl FnMut(&mut Branch) -> boo
     }
 }
 
+/// Checks that the trees' values and covers fit a format whose `largest` number is this.
+pub fn check_range(trees: &[Tree], largest: f64) -> Result<(), String> {
+    for tree in trees {
+        let constants = tree.formulas().iter().map(|formula| formula.constant);
+        let mut values = tree.nodes.iter().map(|node| node.value).chain(constants);
+        if let Some(value) = values.find(|value| value.abs() > largest) {
+            return Err(format!("it has a score of {value:.3e}, which the format cannot hold"));
+        }
+        let mut covers = tree.nodes.iter().map(|node| node.cover);
+        if let Some(cover) = covers.find(|cover| !(0.0..=largest).contains(cover)) {
+            return Err(format!("it has a cover of {cover:.3e}, which the format cannot hold"));
+        }
+    }
+    Ok(())
+}
+
 /// Adds each output's starting score to its first tree, for a format that has no place for it.
 pub fn fold_start(trees: &mut [Tree], start: &[f64]) {
     for (tree, start) in trees.iter_mut().zip(start) {

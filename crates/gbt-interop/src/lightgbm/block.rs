@@ -31,8 +31,11 @@ impl<'a> Block<'a> {
             return Ok(Vec::new());
         }
         let parse = |word: &str| word.parse().map_err(|_| damaged!("`{key}` has `{word:.40}`"));
-        let words = self.get(key).ok_or_else(|| absent(key))?.split_ascii_whitespace();
-        let list: Vec<T> = words.map(parse).collect::<Result<_, _>>()?;
+        let text = self.get(key).ok_or_else(|| absent(key))?;
+        let mut list = Vec::with_capacity(count.min(text.len()));
+        for word in text.split_ascii_whitespace() {
+            list.push(parse(word)?);
+        }
         if list.len() != count {
             return Err(damaged!("`{key}` has {} entries instead of {count}", list.len()));
         }

@@ -28,6 +28,7 @@ pub fn model(model: &Model) -> Result<Vec<u8>, String> {
     let infos = infos(schema, &trees, &dictionaries);
     let last_line = pandas::recode(&mut trees, &dictionaries);
     export::fold_start(&mut trees, &header.start);
+    export::check_range(&trees, f64::MAX)?;
     let blocks = trees.iter().enumerate().map(|(index, one)| tree(index, one, schema));
     let blocks: Vec<String> = blocks.collect::<Result<_, _>>()?;
 

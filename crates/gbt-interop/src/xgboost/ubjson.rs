@@ -1,7 +1,7 @@
 //! A serde reader for Universal Binary JSON (<https://ubjson.org>).
 
-use serde::de::value::Error;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, Visitor};
+use serde::de::value::{Error, SeqDeserializer};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, IntoDeserializer, Visitor};
 
 /// Several times the nesting of any model.
 const MAX_DEPTH: usize = 32;
@@ -73,7 +73,7 @@ impl<'de> de::Deserializer<'de> for Item<'_, 'de> {
                 let text = rest.split_off(..length).ok_or_else(cut_short)?;
                 visitor.visit_borrowed_str(str::from_utf8(text).map_err(Error::custom)?)
             }
-            b'[' => visitor.visit_seq(Container::open(rest, b']', depth)?),
+            b'[' => Container::open(rest, b']', depth)?.visit_array(visitor),
             b'{' => visitor.visit_map(Container::open(rest, b'}', depth)?),
             _ => visitor.visit_i64(integer(rest, marker)?),
         }
@@ -110,6 +110,27 @@ impl<'a, 'de> Container<'a, 'de> {
         }
         let count = if skip(rest, b'#') { Some(length(rest)?) } else { None };
         Ok(Self { rest, item_marker, count, closing, depth: depth + 1 })
+    }
+
+    /// Nearly all of a model is counted arrays of these types, so each gets a loop of its own.
+    fn visit_array<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match (self.item_marker, self.count) {
+            (Some(b'd'), Some(count)) => self.visit_numbers(count, f32::from_be_bytes, visitor),
+            (Some(b'l'), Some(count)) => self.visit_numbers(count, i32::from_be_bytes, visitor),
+            (Some(b'U'), Some(count)) => self.visit_numbers(count, u8::from_be_bytes, visitor),
+            _ => visitor.visit_seq(self),
+        }
+    }
+
+    fn visit_numbers<const N: usize, T: IntoDeserializer<'de, Error>, V: Visitor<'de>>(
+        self,
+        count: usize,
+        number: impl Fn([u8; N]) -> T,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let bytes = self.rest.split_off(..count.saturating_mul(N)).ok_or_else(cut_short)?;
+        let numbers = bytes.as_chunks().0.iter().map(|&bytes| number(bytes));
+        de::Deserializer::deserialize_any(SeqDeserializer::new(numbers), visitor)
     }
 
     #[inline]

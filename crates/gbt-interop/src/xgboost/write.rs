@@ -30,6 +30,7 @@ pub fn document(model: &Model) -> Result<Item, String> {
         trees.iter_mut().flat_map(|tree| &mut tree.nodes).for_each(|node| node.value *= slope);
         link = Link::Sigmoid;
     }
+    export::check_range(&trees, f32::MAX.into())?;
     let objective =
         Objective::for_export(&header.loss, link).ok_or_else(|| export::no_such_link(header))?;
     let dictionaries = export::dictionaries(schema)?;

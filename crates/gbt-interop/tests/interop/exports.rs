@@ -95,6 +95,23 @@ fn what_a_format_cannot_hold_is_refused_with_the_reason() {
 }
 
 #[test]
+fn no_number_is_written_that_could_not_be_read_back() {
+    let with_leaf = |start: f64, value: f64, cover: f64| {
+        let leaf = Tree::new(0, vec![Node { value, cover, branch: None }]);
+        Model::new(plain(|header| header.start = vec![start]).header().clone(), vec![leaf]).unwrap()
+    };
+    for cover in [-1.0, f64::INFINITY, f64::NAN] {
+        for format in READABLE {
+            assert_refused(to_bytes(&with_leaf(0.0, 1.0, cover), format), "cover");
+        }
+    }
+    assert_refused(to_bytes(&with_leaf(0.0, 1.0, 1e39), Format::XGBoost), "cover of 1.000e39");
+    assert_refused(to_bytes(&with_leaf(1e308, 1e308, 1.0), Format::LightGbm), "score of inf");
+    let steep = plain(|header| header.link = Link::ScaledSigmoid(1e39));
+    assert_refused(to_bytes(&steep, Format::Ubjson), "score of");
+}
+
+#[test]
 fn saving_follows_xgboosts_extensions_and_a_refusal_keeps_the_old_file() {
     let (folder, model) = (tempfile::tempdir().unwrap(), plain(|_| {}));
     let path = folder.path().join("model.ubj");
