@@ -198,6 +198,68 @@ fn each_kind_of_failure_has_its_code_and_cause() {
 }
 
 #[test]
+fn results_fill_their_room_and_no_more() {
+    const UNTOUCHED: f64 = -7.5;
+    let (x, y) = sample();
+    let data = dense(&x, GBT_ROW_MAJOR);
+    let (model, value, gain) = (train(data, &y), c"value".as_ptr(), c"gain".as_ptr());
+    let calls: [(usize, &dyn Fn(*mut f64, usize) -> GbtStatus); 4] = [
+        (ROWS, &|out, length| unsafe { gbt_predict(model, data, value, 1, out, length) }),
+        (ROWS * 3, &|out, length| unsafe { gbt_shap(model, data, 1, out, length) }),
+        (ROWS * 9, &|out, length| unsafe { gbt_shap_interactions(model, data, 1, out, length) }),
+        (2, &|out, length| unsafe { gbt_importance(model, gain, out, length) }),
+    ];
+    for (length, call) in calls {
+        let mut room = vec![UNTOUCHED; length + 2];
+        let out = room.as_mut_ptr().wrapping_add(1);
+        fails(call(out, length - 1), GbtStatus::BadArgument, "`length`");
+        fails(call(out.wrapping_byte_add(1), length), GbtStatus::BadArgument, "not aligned");
+        fails(call(null_mut(), length), GbtStatus::BadArgument, "is NULL");
+        ok(call(out, length));
+        let untouched = (0..room.len()).filter(|&at| room[at] == UNTOUCHED);
+        assert!(untouched.eq([0, length + 1]));
+    }
+}
+
+#[test]
+fn null_and_empty_arguments_are_never_read() {
+    use GbtStatus::BadArgument;
+    let (mut data, mut model, gbt) = (null_mut(), null_mut(), c"gbt".as_ptr());
+    unsafe {
+        fails(gbt_data_dense(null(), 64, 1, 2, 0, &mut data), BadArgument, "`values` is NULL");
+        fails(gbt_data_csr(null(), null(), null(), 64, 0, 2, 0, &mut data), BadArgument, "starts");
+        ok(gbt_data_dense(null(), 64, 0, 1, 0, &mut data));
+        fails(gbt_data_set_names(data, &null(), 1), BadArgument, "`names` is NULL");
+        fails(gbt_data_set_levels(data, 1, null(), 0), BadArgument, "no column 1");
+        fails(gbt_data_set_field(null_mut(), gbt, null(), 0), BadArgument, "`data` is NULL");
+        fails(gbt_model_load(null(), &mut model), BadArgument, "`path` is NULL");
+        fails(gbt_model_save(null(), gbt, gbt), BadArgument, "`model` is NULL");
+        fails(gbt_model_info(null(), &mut Default::default()), BadArgument, "`model` is NULL");
+        for entry in [gbt_model_column, gbt_model_class, gbt_model_note] {
+            assert!(entry(null(), 0).is_null());
+        }
+        (gbt_data_free(data), gbt_data_free(null_mut()), gbt_model_free(null_mut()));
+    }
+}
+
+#[test]
+fn a_model_outlives_its_data_and_its_texts_live_as_long() {
+    let (x, y) = sample();
+    let data = dense(&x, GBT_ROW_MAJOR);
+    ok(set(data, c"label", &y));
+    let (status, model) = try_train(data, c"gamma", c"1e9");
+    ok(status);
+    let (before, note) = (predict(model, data, 1), unsafe { gbt_model_note(model, 0) });
+    unsafe { gbt_data_free(data) };
+    drop((x, y));
+    let (zeros, mut info) = ([0.0; 2 * ROWS], GbtModelInfo::default());
+    assert_eq!(predict(model, dense(&zeros, GBT_ROW_MAJOR), 1), before);
+    ok(unsafe { gbt_model_info(model, &mut info) });
+    assert_eq!((info.columns, info.outputs, info.classes), (2, 1, 0));
+    assert!(text(note).unwrap().contains("gamma"));
+}
+
+#[test]
 fn a_panic_becomes_a_code() {
     fails(guard(|| panic!("on\0purpose")), GbtStatus::Internal, "purpose");
     std::thread::spawn(|| assert_eq!(text(gbt_last_error()), Some(""))).join().unwrap();
