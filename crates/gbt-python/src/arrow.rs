@@ -45,7 +45,13 @@ impl ArrowColumn {
             DataType::FixedSizeBinary(8) => {
                 Err("has Python objects or 8-byte values; cast it to texts or numbers".into())
             }
-            _ => gbt::io::from_arrow_arrays(&self.data_type, &self.arrays),
+            _ => {
+                // pyarrow lends texts that are not UTF-8, and keys past a dictionary's end.
+                let valid =
+                    self.arrays.iter().try_for_each(|array| array.to_data().validate_full());
+                valid.map_err(|error| format!("is malformed: {error}"))?;
+                gbt::io::from_arrow_arrays(&self.data_type, &self.arrays)
+            }
         })
     }
 

@@ -21,13 +21,15 @@ pub fn arrow_stream(source: &Bound<'_, PyAny>) -> PyResult<ArrayStreamReader> {
     let stream = capsule.cast::<PyCapsule>()?.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: by Arrow's PyCapsule interface, a capsule of that name points to an `ArrowArrayStream`.
     // The reader moves it out and marks it released, so the capsule does not release it again.
+    // It takes the arrays' content on trust, so `ArrowColumn` validates each before reading it.
     unsafe { ArrayStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(raise)
 }
 
 fn view<'a, T: Element>(array: &'a Bound<'_, PyArrayDyn<T>>) -> ArrayViewD<'a, T> {
-    // SAFETY: the reference keeps the array alive, `Array::extract` has checked its alignment, and
-    // nothing here writes to an array. A registered borrow would only exclude other Rust extensions,
-    // not Python, and costs the square of a frame's columns, which are views of one block.
+    // SAFETY: the reference keeps the array alive, `Array::extract` has checked its alignment and
+    // its booleans, and nothing here writes to an array. A registered borrow would only exclude other
+    // Rust extensions, not Python, and costs the square of a frame's columns, which are views of one
+    // block.
     unsafe { array.as_array() }
 }
 
@@ -84,6 +86,13 @@ fn table<'a, T: Element + Number>(array: &'a Bound<'_, PyArrayDyn<T>>) -> PyResu
     .map_err(raise)
 }
 
+/// NumPy takes any byte but 0 for true, and a view can have such bytes. A Rust `bool` must be 0 or 1.
+fn plain_booleans(flags: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    let bytes = flags.call_method1("view", ("u1",))?.cast_into::<PyArrayDyn<u8>>()?;
+    let is_plain = view(&bytes).fold(0, |bits, byte| bits | byte) <= 1;
+    if is_plain { Ok(flags) } else { bytes.call_method1("astype", ("?",)) }
+}
+
 macro_rules! arrays {
     ($($variant:ident $kind:literal $number:ty),*) => {
         /// A NumPy array of numbers or booleans.
@@ -100,6 +109,7 @@ macro_rules! arrays {
                 let is_readable = array.is_aligned() && !array.is_empty();
                 let object = if is_readable { object.to_owned() } else { object.call_method0("copy")? };
                 let dtype = array.dtype();
+                let object = if dtype.kind() == b'b' { plain_booleans(object)? } else { object };
                 $(if (dtype.kind(), dtype.itemsize()) == ($kind, size_of::<$number>()) {
                     return Ok(Self::$variant(object.cast_into()?));
                 })*
