@@ -1,6 +1,7 @@
 //! The project's chores. Run them with `cargo xtask`.
 
 mod c_api;
+mod fuzz;
 mod python;
 mod system;
 mod test;

@@ -32,6 +32,7 @@ fn build(shell: &Shell) -> Result {
 
 fn test_rust_and_c(shell: &Shell) -> Result {
     cmd!(shell, "cargo test --locked --workspace -- --nocapture").run()?;
+    crate::fuzz::run_seeds(shell)?;
     c_api::run_example(shell)?;
     downstream(shell)
 }

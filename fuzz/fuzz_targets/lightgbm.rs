@@ -1,0 +1,4 @@
+//! See [`gbt_fuzz::models::lightgbm`].
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(init: gbt_fuzz::init(), |input: &[u8]| gbt_fuzz::models::lightgbm(input));
