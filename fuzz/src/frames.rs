@@ -1,6 +1,6 @@
 //! The frames between workers, over pairs of sockets that have no address.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -71,11 +71,16 @@ fn run_ring(size: usize, calls: &[Call]) -> Vec<u8> {
             });
         }
         let (mut heard, mut block) = (Vec::new(), vec![0; 1 << 16]);
-        while let Ok(count @ 1..) = previous.read(&mut block) {
+        loop {
+            let count = match previous.read(&mut block) {
+                Ok(0) => break heard,
+                // libFuzzer's timer is a signal.
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                count => count.unwrap(),
+            };
             heard.extend_from_slice(&block[..count]);
             relay.write_all(&block[..count]).unwrap();
         }
-        heard
     })
 }
 

@@ -49,7 +49,12 @@ pub fn check(input: &[u8]) {
         3 => {
             let format = usize::from(invariant / 8) % Format::NAMES.len();
             let Some(again) = scoring::exported(&model, format) else { return };
-            assert_close(&again.predict_with(data.table(), &options).unwrap(), 1e-5);
+            // A threshold cannot show that the next `f64` was on its other side, and LightGBM reads
+            // the smallest numbers as 0.
+            let is_lost = |cell: &f64| *cell == 1f64.next_up() || (*cell > 0.0 && *cell < 1e-35);
+            if !columns.iter().flatten().any(is_lost) {
+                assert_close(&again.predict_with(data.table(), &options).unwrap(), 1e-5);
+            }
         }
         4 => assert_close(&scoring::explain(&model, data.table(), &options).unwrap(), 1e-9),
         5 if model.header().schema.suits_sparse() => {
