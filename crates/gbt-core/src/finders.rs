@@ -58,12 +58,13 @@ pub(crate) fn built_in(
             let blocks = Arc::new(sorted()?);
             return Ok(boxed(count, || ApproxFinder::new(blocks.clone(), parts)));
         }
-        method => {
+        TreeMethod::Exact => {
             SortedFinder::reserve(rows)?;
-            match method {
-                TreeMethod::Exact => SortedFinder::exact(&sorted()?)?,
-                _ => SortedFinder::local(&sorted()?, parts)?,
-            }
+            SortedFinder::exact(&sorted()?)?
+        }
+        TreeMethod::ApproxLocal => {
+            SortedFinder::reserve(rows)?;
+            SortedFinder::local(&sorted()?, parts)?
         }
     };
     Ok(boxed(count, || finder.clone()))

@@ -63,6 +63,24 @@ pub fn exp(x: f64) -> f64 {
     near_one * power_of_two(half) * power_of_two(n.wrapping_sub(half))
 }
 
+/// e^−|x|, to a relative error of 3e-7, and never below e⁻⁶⁴. It is enough for the chances in a
+/// gradient, and twice as many fit a vector as with [`exp`].
+#[inline(always)]
+pub fn decay(x: f32) -> f32 {
+    const ROUNDER: f32 = (3u32 << 22) as f32;
+    const HIGH: f32 = f32::from_bits(std::f32::consts::LN_2.to_bits() & !0xfff);
+    const LOW: f32 = (std::f64::consts::LN_2 - HIGH as f64) as f32;
+    let size = if x.abs() > 64.0 { 64.0 } else { x.abs() };
+    let rounded = ROUNDER - size * std::f32::consts::LOG2_E;
+    let n = ROUNDER - rounded;
+    let rest = n * HIGH - size + n * LOW;
+    let square = rest * rest;
+    let even = 1.0 / 2.0 + square * (1.0 / 24.0 + square * (1.0 / 720.0));
+    let odd = 1.0 / 6.0 + square * (1.0 / 120.0);
+    let near_one = 1.0 + (rest + square * (even + rest * odd));
+    near_one * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
+}
+
 /// The natural logarithm, to a relative error of 6e-16.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
@@ -118,6 +136,9 @@ mod tests {
     fn match_the_standard_library() {
         for x in arguments() {
             assert!((exp(x) / x.exp() - 1.0).abs() < 4e-16, "exp({x})");
+            let single = x.clamp(-64.0, 64.0) as f32;
+            let truth = f64::from(-single.abs()).exp();
+            assert!((f64::from(decay(single)) / truth - 1.0).abs() < 3e-7, "decay({x})");
             assert!((ln(x.exp()) / x.exp().ln() - 1.0).abs() < 6e-16, "ln(exp({x}))");
         }
     }
@@ -128,6 +149,7 @@ mod tests {
         assert_eq!([-infinity, -800.0, 0.0, 800.0].map(exp), [0.0, 0.0, 1.0, infinity]);
         assert_eq!([0.0, 1.0, infinity].map(ln), [-infinity, 0.0, infinity]);
         assert!((ln(5e-324) - 5e-324f64.ln()).abs() < 1e-12);
+        assert!(decay(f32::NAN).is_nan() && decay(f32::INFINITY) == decay(64.0));
         assert!(exp(f64::NAN).is_nan() && ln(f64::NAN).is_nan() && ln(-1.0).is_nan());
     }
 

@@ -40,6 +40,14 @@ pub trait PointwiseLoss: Send + Sync {
     /// of calls, and it runs on vectors of rows.
     fn gradient(&self, label: f64, score: f64) -> GradPair;
 
+    /// The derivatives of many rows, for a loss that knows a faster way than row by row.
+    #[inline(always)]
+    fn gradient_each(&self, labels: &[f64], scores: &[f64], out: &mut [GradPair]) {
+        for ((pair, &label), &score) in out.iter_mut().zip(labels).zip(scores) {
+            *pair = self.gradient(label, score);
+        }
+    }
+
     /// Settings for the model to record beside the name.
     fn settings(&self) -> Vec<(String, f64)> {
         Vec::new()
@@ -117,10 +125,6 @@ impl<L: PointwiseLoss> Loss for L {
     }
 
     fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
-        dispatch!(simd::level(), _ => {
-            for ((pair, &label), &score) in out.iter_mut().zip(targets.labels).zip(scores) {
-                *pair = self.gradient(label, score);
-            }
-        });
+        dispatch!(simd::level(), _ => self.gradient_each(targets.labels, scores, out));
     }
 }

@@ -44,6 +44,11 @@ impl<'a> Best<'a> {
         self.score
     }
 
+    /// Ignores splits that score less than one that was found elsewhere.
+    pub fn at_least(self, score: f64) -> Self {
+        Self { score: self.score.max(score), ..self }
+    }
+
     /// A scanner of thresholds of `column`, or of cells that have no order.
     #[inline(always)]
     pub fn scanner<S: Simd>(&self, simd: S, column: Option<usize>) -> Scanner<'a, S> {

@@ -113,7 +113,7 @@ impl GainRule {
 
     /// Twice what a leaf with these rows takes off the regularised objective.
     pub fn score(&self, sums: Sums) -> f64 {
-        let (top, bottom) = self.fraction::<_, f64x2<_>, false>(sums.splat(Fallback::new()));
+        let (top, bottom) = self.fraction::<_, f64x2<_>>(sums.splat(Fallback::new()));
         top[0] / bottom[0]
     }
 
@@ -128,23 +128,14 @@ impl GainRule {
         Sums { g: 0.0, h: self.min_child_weight.max(f64::MIN_POSITIVE), rows }
     }
 
-    /// Whether neither α nor δ is in use.
-    pub(crate) fn is_plain(&self) -> bool {
-        self.alpha == 0.0 && self.max_delta_step == f64::INFINITY
-    }
-
-    /// The score as a fraction, so that two can be added with one division. `PLAIN` leaves out
-    /// steps that change nothing in a [plain](Self::is_plain) rule.
+    /// The score as a fraction, so that two can be added with one division.
     #[inline(always)]
-    pub(crate) fn fraction<S, V, const PLAIN: bool>(&self, sums: Sums<V>) -> (V, V)
+    pub(crate) fn fraction<S, V>(&self, sums: Sums<V>) -> (V, V)
     where
         S: Simd,
         V: SimdFloat<S, Element = f64>,
     {
         let bottom = sums.h + self.lambda;
-        if PLAIN {
-            return (sums.g * sums.g, bottom);
-        }
         let full = (sums.g.abs() - self.alpha).max(0.0);
         let taken = full.min(bottom.max(f64::MIN_POSITIVE) * self.max_delta_step);
         (taken * (full + full - taken), bottom)

@@ -74,7 +74,14 @@ pub(crate) fn count_levels(
     }
     let mut counts = BTreeMap::new();
     let mut rows = HashMap::<u64, usize>::new();
-    column.for_each(|value| *rows.entry(key(value)).or_default() += 1);
+    // Most labels and codes are small whole numbers, which need no hashing.
+    let mut small = [0; 256];
+    column.for_each(|value| match value as u8 {
+        byte if f64::from(byte) == value => small[usize::from(byte)] += 1,
+        _ => *rows.entry(key(value)).or_default() += 1,
+    });
+    let small = (0..=u8::MAX).map(|byte| key(byte.into())).zip(small);
+    rows.extend(small.filter(|&(_, rows)| rows > 0));
     for (value, rows) in rows.into_iter().map(|(bits, rows)| (f64::from_bits(bits), rows)) {
         if !value.is_nan() && !missing(value) {
             check_exact(value)?;
@@ -166,8 +173,9 @@ impl Coder {
             return Ok(Self::ByPosition(codes.map(|c| c.map_or(f64::NAN, |c| c as f64)).collect()));
         }
         let mut problem = None;
+        let is_clear = !by_number.is_empty() && by_number.values().all(|codes| codes.len() == 1);
         column.for_each(|value| {
-            if value.is_nan() || problem.is_some() {
+            if is_clear && value.abs() < EXACT_INTEGERS || value.is_nan() || problem.is_some() {
                 return;
             }
             problem = match by_number.get(&key(value)).map(Vec::as_slice) {

@@ -50,9 +50,10 @@ impl<T: Pod> Buffer<T> {
     /// A buffer of `len` zeros.
     pub fn zeroed(len: usize) -> Self {
         let bytes = len * size_of::<T>();
-        // Linux aligns a mapping to huge pages only if its length is a multiple of them.
+        // Linux aligns a mapping to huge pages only if its length is a multiple of them. Rounding
+        // up to that never doubles it.
         let mapped =
-            (bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)));
+            (2 * bytes > HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)));
         let memory = match mapped {
             Some(Ok(map)) => {
                 #[cfg(target_os = "linux")]

@@ -5,12 +5,15 @@ use fearless_simd::dispatch;
 use gbt_kernel::simd;
 
 use super::{MIN_HESSIAN, require, softplus};
-use crate::math::{exp, ln};
+use crate::math::{decay, from_integer, ln, power_of_two, to_integer};
 use crate::{GradPair, Hessian, Link, Loss, Metric, Reach, Targets, metrics};
 
 /// Rows that meet one row at a time. It is fixed, so that sums have one order on every machine.
 const LANES: usize = 8;
-type Lanes = [f64; LANES];
+type Lanes = [f32; LANES];
+
+/// A row this far behind the scale of the odds starts a new one, well before they would underflow.
+const ODDS_REACH: f32 = 24.0;
 
 /// What swapping two rows of a query is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +49,10 @@ pub struct LambdaMart {
 /// NDCG's gain.
 #[inline(always)]
 pub(crate) fn gain(label: f64, exponential: bool) -> f64 {
-    match label as u32 {
+    let whole = to_integer(label);
+    match whole {
         _ if !exponential => label,
-        whole @ 0..32 if f64::from(whole) == label => f64::from(u32::MAX >> 1 >> (31 - whole)),
+        0..32 if from_integer(whole) == label => power_of_two(whole) - 1.0,
         _ => libm::exp2(label) - 1.0,
     }
 }
@@ -62,136 +66,160 @@ pub(crate) fn discounts(ranks: usize) -> Vec<f64> {
 /// `|gains[i] − gains[j]| · |upper[i] − lower[j]|`.
 #[derive(Default)]
 struct Ranked {
-    order: Vec<(f64, usize)>,
-    scores: Vec<f64>,
-    odds: Vec<f64>,
-    gains: Vec<f64>,
-    upper: Vec<f64>,
-    lower: Vec<f64>,
-    g: Vec<f64>,
-    h: Vec<f64>,
+    /// The bits of how far a row is behind the first, above the row.
+    order: Vec<u64>,
+    behind: Vec<f32>,
+    /// The exponentials of the scores, on the scale of a row near the one that is being pulled.
+    odds: Vec<f32>,
+    gains: Vec<f32>,
+    upper: Vec<f32>,
+    lower: Vec<f32>,
+    g: Vec<f32>,
+    h: Vec<f32>,
+    /// The gains before they are scaled and rounded, and their bits in rising order.
+    exact_gains: Vec<f64>,
+    ideal: Vec<u64>,
     discounts: Vec<f64>,
     /// What is added to a gap between scores before dividing by it.
-    least_gap: f64,
+    least_gap: f32,
+}
+
+impl Ranked {
+    fn row(&self, rank: usize) -> usize {
+        self.order[rank] as u32 as usize
+    }
 }
 
 impl LambdaMart {
     #[inline(always)]
     fn rank(&self, labels: &[f64], scores: &[f64], ranked: &mut Ranked) {
-        let Ranked { order, gains, upper, lower, .. } = ranked;
+        let Ranked { order, behind, gains, upper, lower, g, h, exact_gains, ideal, .. } = ranked;
+        let first = scores.iter().copied().fold(f64::MIN, f64::max);
+        // Numbers that are not negative order as their bits do, and integers sort fastest.
+        let key = |(score, row)| u64::from(((first - score) as f32).abs().to_bits()) << 32 | row;
         order.clear();
-        order.extend(scores.iter().copied().zip(0..));
-        order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (len, padded) = (labels.len(), labels.len().next_multiple_of(LANES));
-        for plane in [
-            &mut ranked.scores,
-            &mut ranked.odds,
-            gains,
-            upper,
-            lower,
-            &mut ranked.g,
-            &mut ranked.h,
-        ] {
+        order.extend(scores.iter().copied().zip(0..).map(key));
+        order.sort_unstable();
+        let len = labels.len();
+        for plane in [&mut *behind, gains, upper, lower, g, h] {
             plane.clear();
-            plane.resize(padded, 0.0);
+            plane.resize(len.next_multiple_of(LANES), 0.0);
         }
         let exponential = self.relevance == Relevance::Ndcg { exponential: true };
-        for (rank, &(score, row)) in order.iter().enumerate() {
-            (ranked.scores[rank], gains[rank]) =
-                (score - order[0].0, gain(labels[row], exponential));
+        exact_gains.clear();
+        for (behind, &key) in behind.iter_mut().zip(&*order) {
+            *behind = f32::from_bits((key >> 32) as u32);
+            exact_gains.push(gain(labels[key as u32 as usize], exponential));
         }
-        for (odds, score) in ranked.odds.iter_mut().zip(&ranked.scores) {
-            *odds = exp(score.max(-600.0));
-        }
-        ranked.least_gap = if ranked.scores[len - 1] == 0.0 { 1.0 } else { 0.01 };
+        ranked.least_gap = if behind[len - 1] == 0.0 { 1.0 } else { 0.01 };
         match self.relevance {
-            Relevance::Pairwise => upper.fill(1.0),
+            Relevance::Pairwise => {
+                // Only the labels' order matters, and `f32` could not keep all labels apart.
+                let mut sorted = exact_gains.clone();
+                sorted.sort_unstable_by(f64::total_cmp);
+                for (gain, label) in gains.iter_mut().zip(&*exact_gains) {
+                    *gain = sorted.partition_point(|other| other < label) as f32;
+                }
+                upper.fill(1.0);
+            }
             Relevance::Ndcg { .. } => {
                 if ranked.discounts.len() < len {
                     ranked.discounts = discounts(2 * len);
                 }
-                upper.copy_from_slice(gains);
-                upper.sort_unstable_by(|a, b| b.total_cmp(a));
-                let ideal: f64 =
-                    upper.iter().zip(&ranked.discounts).take(self.top).map(|(a, b)| a * b).sum();
-                let scale = if ideal > 0.0 { ideal.recip() } else { 0.0 };
-                upper
-                    .iter_mut()
-                    .zip(&ranked.discounts)
-                    .for_each(|(upper, discount)| *upper = discount * scale);
+                ideal.clear();
+                ideal.extend(exact_gains.iter().map(|gain| gain.abs().to_bits()));
+                ideal.sort_unstable();
+                let terms = ideal.iter().rev().zip(&ranked.discounts).take(self.top);
+                let best: f64 =
+                    terms.map(|(&gain, discount)| f64::from_bits(gain) * discount).sum();
+                let (least, scale) =
+                    (f64::from_bits(ideal[0]), if best > 0.0 { best.recip() } else { 0.0 });
+                for (gain, exact) in gains.iter_mut().zip(&*exact_gains) {
+                    *gain = ((exact - least) * scale) as f32;
+                }
+                upper.iter_mut().zip(&ranked.discounts).for_each(|(to, &from)| *to = from as f32);
                 lower.copy_from_slice(upper);
             }
             Relevance::Map => {
                 let (all, mut found, mut reciprocals) =
-                    (gains.iter().sum::<f64>().max(1.0), 0.0, 0.0);
-                for (rank, &gain) in gains.iter().enumerate() {
+                    (exact_gains.iter().sum::<f64>().max(1.0), 0.0, 0.0);
+                for (rank, &gain) in exact_gains.iter().enumerate() {
                     let per = (rank as f64 + 1.0).recip();
                     found += gain;
-                    lower[rank] = (found * per - reciprocals) / all;
+                    (gains[rank], lower[rank]) =
+                        (gain as f32, ((found * per - reciprocals) / all) as f32);
                     reciprocals += gain * per;
-                    upper[rank] = ((found + 1.0 - gain) * per - reciprocals) / all;
+                    upper[rank] = (((found + 1.0 - gain) * per - reciprocals) / all) as f32;
                 }
             }
         }
     }
 
-    #[inline(always)]
-    fn worth(&self, gain_gap: f64, place_gap: f64) -> f64 {
-        let gain = if self.relevance == Relevance::Pairwise {
-            f64::from(gain_gap != 0.0)
-        } else {
-            gain_gap.abs()
-        };
-        gain * place_gap.abs()
+    /// The most that a gap between gains counts for.
+    fn most_gain(&self) -> f32 {
+        if self.relevance == Relevance::Pairwise { 1.0 } else { f32::MAX }
     }
 
     /// Sums the pairs into `g` and `h`, and returns the query's scale.
     #[inline(always)]
     fn pull(&self, ranked: &mut Ranked) -> f64 {
-        let (len, mut size) = (ranked.order.len(), [0.0; LANES]);
-        let [scores, odds, gains, lower] =
-            [&ranked.scores, &ranked.odds, &ranked.gains, &ranked.lower]
-                .map(|plane| plane.as_chunks::<LANES>().0);
+        let (len, mut size) = (ranked.order.len(), 0.0);
+        let [behind, gains, lower] = [&ranked.behind, &ranked.gains, &ranked.lower]
+            .map(|plane| plane.as_chunks::<LANES>().0);
+        let mut scale = f32::MIN;
         for rank in 0..len.min(self.top) {
-            let (score, our_odds) = (ranked.scores[rank], ranked.odds[rank]);
-            let (gain, upper, least_gap) =
-                (ranked.gains[rank], ranked.upper[rank], ranked.least_gap);
-            let (mut our_g, mut our_h) = ([0.0; LANES], [0.0; LANES]);
+            if ranked.behind[rank] > scale + ODDS_REACH {
+                scale = ranked.behind[rank];
+                ranked.odds.resize(ranked.behind.len(), 0.0);
+                for (odds, behind) in ranked.odds.iter_mut().zip(&ranked.behind) {
+                    *odds = decay(behind - scale);
+                }
+            }
+            let most = self.most_gain();
+            let (our_odds, odds) = (ranked.odds[rank], ranked.odds.as_chunks::<LANES>().0);
+            let (our_place, gain, upper, least_gap) =
+                (ranked.behind[rank], ranked.gains[rank], ranked.upper[rank], ranked.least_gap);
+            let [mut our_g, mut our_h, mut our_size] = [[0.0; LANES]; 3];
             let (g, h) = (ranked.g.as_chunks_mut::<LANES>().0, ranked.h.as_chunks_mut::<LANES>().0);
-            for at in (rank + 1) / LANES..scores.len() {
-                let [scores, odds, gains, lower]: [Lanes; 4] =
-                    [scores[at], odds[at], gains[at], lower[at]];
+            for at in (rank + 1) / LANES..behind.len() {
+                let [behind, odds, gains, lower]: [Lanes; 4] =
+                    [behind[at], odds[at], gains[at], lower[at]];
                 let (mut their_g, mut their_h) = (g[at], h[at]);
                 for lane in 0..LANES {
-                    let other = at * LANES + lane;
-                    let worth = self.worth(gain - gains[lane], upper - lower[lane]);
-                    let worth = if (other > rank) & (other < len) { worth } else { 0.0 };
+                    let other = (at * LANES) as i32 + lane as i32;
+                    let worth = worth(gain - gains[lane], most, upper - lower[lane]);
+                    let worth =
+                        if (other > rank as i32) & (other < len as i32) { worth } else { 0.0 };
                     let (is_better, gap) =
-                        (gain > gains[lane], (score - scores[lane]).abs() + least_gap);
-                    // The chance that the model has the pair the wrong way round, over the gap.
-                    let wrong = if is_better { odds[lane] } else { our_odds }
-                        / ((our_odds + odds[lane]) * gap);
-                    let (pull, bend) = (
-                        worth * wrong,
-                        2.0 * worth * (wrong * (1.0 - wrong * gap)).max(MIN_HESSIAN),
-                    );
+                        (gain > gains[lane], (behind[lane] - our_place).abs() + least_gap);
+                    // The chance that the model has the pair the wrong way round, and its product
+                    // with the opposite chance, are each taken over the gap.
+                    let per = ((our_odds + odds[lane]) * gap).recip();
+                    let wrong = if is_better { odds[lane] } else { our_odds } * per;
+                    let both = (our_odds * gap * per) * (odds[lane] * per);
+                    let (pull, bend) = (worth * wrong, 2.0 * worth * (both + MIN_HESSIAN as f32));
                     let signed = if is_better { pull } else { -pull };
-                    (our_g[lane], our_h[lane], size[lane]) =
-                        (our_g[lane] - signed, our_h[lane] + bend, size[lane] + pull);
+                    (our_g[lane], our_h[lane], our_size[lane]) =
+                        (our_g[lane] - signed, our_h[lane] + bend, our_size[lane] + pull);
                     (their_g[lane], their_h[lane]) = (their_g[lane] + signed, their_h[lane] + bend);
                 }
                 (g[at], h[at]) = (their_g, their_h);
             }
             ranked.g[rank] += total(our_g);
             ranked.h[rank] += total(our_h);
+            size += 2.0 * f64::from(total(our_size));
         }
-        let size = 2.0 * total(size);
         if size > 1e-8 { ln(1.0 + size) * LOG2_E / size } else { LOG2_E }
     }
 }
 
 #[inline(always)]
-fn total([a, b, c, d, e, f, g, h]: Lanes) -> f64 {
+fn worth(gain_gap: f32, most: f32, place_gap: f32) -> f32 {
+    (if gain_gap.abs() < most { gain_gap.abs() } else { most }) * place_gap.abs()
+}
+
+#[inline(always)]
+fn total([a, b, c, d, e, f, g, h]: Lanes) -> f32 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
@@ -249,15 +277,16 @@ impl Loss for LambdaMart {
         for rows in targets.queries() {
             self.rank(&targets.labels[rows.clone()], &from[rows.clone()], &mut ranked);
             let scale = self.pull(&mut ranked) * targets.weight(rows.start);
-            let score = |rank: usize| scores[rows.start + ranked.order[rank].1];
+            let score = |rank: usize| scores[rows.start + ranked.row(rank)];
             for (i, j) in
                 (0..self.top.min(rows.len())).flat_map(|i| (i + 1..rows.len()).map(move |j| (i, j)))
             {
                 let (gain_gap, gap) =
-                    (ranked.gains[i] - ranked.gains[j], ranked.scores[i] - ranked.scores[j]);
-                let worth = self.worth(gain_gap, ranked.upper[i] - ranked.lower[j])
+                    (ranked.gains[i] - ranked.gains[j], ranked.behind[j] - ranked.behind[i]);
+                let worth = worth(gain_gap, self.most_gain(), ranked.upper[i] - ranked.lower[j])
                     / (gap + ranked.least_gap);
-                sum += scale * worth * softplus((score(j) - score(i)) * gain_gap.signum());
+                let lead = (score(j) - score(i)) * f64::from(gain_gap.signum());
+                sum += scale * f64::from(worth) * softplus(lead);
             }
         }
         sum
@@ -268,8 +297,9 @@ impl Loss for LambdaMart {
         dispatch!(simd::level(), _ => for rows in targets.queries() {
             self.rank(&targets.labels[rows.clone()], &scores[rows.clone()], &mut ranked);
             let scale = self.pull(&mut ranked);
-            for (rank, &(_, row)) in ranked.order.iter().enumerate() {
-                out[rows.start + row] = GradPair::new(scale * ranked.g[rank], scale * ranked.h[rank]);
+            for rank in 0..rows.len() {
+                let [g, h] = [ranked.g[rank], ranked.h[rank]].map(|sum| scale * f64::from(sum));
+                out[rows.start + ranked.row(rank)] = GradPair::new(g, h);
             }
         });
     }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{MIN_HESSIAN, mean_label, require, softplus};
-use crate::math::{ln, sigmoid};
+use crate::math::{decay, ln};
 use crate::metrics::LogLoss;
 use crate::{GradPair, Link, Metric, PointwiseLoss, Targets};
 
@@ -20,8 +20,26 @@ impl PointwiseLoss for Logistic {
 
     #[inline(always)]
     fn gradient(&self, label: f64, score: f64) -> GradPair {
-        let p = sigmoid(score);
-        GradPair::new(p - label, (p * (1.0 - p)).max(MIN_HESSIAN))
+        gradient(label as f32, score as f32, decay(score as f32))
+    }
+
+    /// Loops of `f32`s alone run on twice as many rows at a time, and short ones overlap better.
+    #[inline(always)]
+    fn gradient_each(&self, labels: &[f64], scores: &[f64], out: &mut [GradPair]) {
+        const RUN: usize = 256;
+        let [mut short_labels, mut short_scores, mut odds] = [[0.0; RUN]; 3];
+        for ((out, labels), scores) in
+            out.chunks_mut(RUN).zip(labels.chunks(RUN)).zip(scores.chunks(RUN))
+        {
+            short_labels.iter_mut().zip(labels).for_each(|(to, &from)| *to = from as f32);
+            short_scores.iter_mut().zip(scores).for_each(|(to, &from)| *to = from as f32);
+            for (odds, &score) in odds.iter_mut().zip(&short_scores) {
+                *odds = decay(score);
+            }
+            for (at, pair) in out.iter_mut().enumerate().take(RUN) {
+                *pair = gradient(short_labels[at], short_scores[at], odds[at]);
+            }
+        }
     }
 
     fn link(&self) -> Link {
@@ -40,4 +58,13 @@ impl PointwiseLoss for Logistic {
         let p = mean_label(targets).clamp(f64::EPSILON, 1.0 - f64::EPSILON);
         Some(ln(p / (1.0 - p)))
     }
+}
+
+/// `odds` are those of the less likely class, whose chance keeps its digits however sure the model is.
+#[inline(always)]
+fn gradient(label: f32, score: f32, odds: f32) -> GradPair {
+    let larger = (1.0 + odds).recip();
+    let smaller = odds * larger;
+    let (sure, doubt) = if score > 0.0 { (1.0, -smaller) } else { (0.0, smaller) };
+    GradPair { g: sure - label + doubt, h: (smaller * larger).max(MIN_HESSIAN as f32) }
 }

@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 use gbt_kernel::{ExactSum, simd};
 
 use super::MIN_HESSIAN;
-use crate::math::{exp, ln};
+use crate::math::{decay, exp, ln};
 use crate::metrics::MULTICLASS_LOG_LOSS;
 use crate::{GradPair, Hessian, Link, Loss, Metric, Targets, best_constants};
 
@@ -83,18 +83,25 @@ fn gradients(labels: &[f64], scores: &[f64], out: &mut [GradPair]) {
             *highest = highest.max(score);
         }
     }
-    let (mut odds, mut totals) = (scores.to_vec(), vec![0.0; rows]);
-    for odds in odds.chunks_exact_mut(rows) {
-        for ((odds, total), highest) in odds.iter_mut().zip(&mut totals).zip(&highest) {
-            *odds = exp(*odds - highest);
-            *total += *odds;
+    let (mut odds, mut totals) = (vec![0.0; scores.len()], vec![0.0; rows]);
+    for (gaps, scores) in odds.chunks_exact_mut(rows).zip(scores.chunks_exact(rows)) {
+        for ((gap, score), highest) in gaps.iter_mut().zip(scores).zip(&highest) {
+            *gap = (score - highest) as f32;
         }
     }
+    // A loop of `f32`s alone runs on twice as many at a time.
+    for odds in &mut odds {
+        *odds = decay(*odds);
+    }
+    for odds in odds.chunks_exact(rows) {
+        totals.iter_mut().zip(odds).for_each(|(total, &odds)| *total += f64::from(odds));
+    }
+    // In `f64` a row's chances add up to 1 closely enough that one near 1 keeps its distance from it.
     let scales: Vec<f64> = totals.into_iter().map(f64::recip).collect();
     for (class, (out, odds)) in out.chunks_exact_mut(rows).zip(odds.chunks_exact(rows)).enumerate()
     {
-        for (((pair, odds), scale), &label) in out.iter_mut().zip(odds).zip(&scales).zip(labels) {
-            let p = odds * scale;
+        for (((pair, &odds), scale), &label) in out.iter_mut().zip(odds).zip(&scales).zip(labels) {
+            let p = f64::from(odds) * scale;
             let hessian = (2.0 * p * (1.0 - p)).max(MIN_HESSIAN);
             *pair = GradPair::new(p - f64::from(label == class as f64), hessian);
         }

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use fearless_simd::dispatch;
-use gbt_data::{Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel};
+use gbt_data::{Codes, MAX_PANEL_CELLS, Panel};
 use gbt_kernel::simd::{self, prefetch};
 use gbt_kernel::{Buffer, pace};
 
@@ -22,6 +22,11 @@ const AHEAD: usize = 24;
 /// Packed cells for each slot of a byte panel. With exactly 256, all the slots' first bins would
 /// compete for a few cache sets.
 const SLOT_CELLS: usize = 264;
+
+/// The cells of more slots than this would not fit the first-level cache. A wider panel is summed
+/// in two passes, over few enough rows that those stay in the second.
+const PASS_SLOTS: usize = 16;
+const PASS_ROWS: usize = 1024;
 
 struct Scratch {
     /// All zero between chunks.
@@ -103,21 +108,29 @@ fn chunk<L: Lanes>(
     let cells: &mut [L; MAX_PANEL_CELLS] =
         bytemuck::cast_slice_mut(cells).first_chunk_mut().expect("no lanes are wider than Wide");
     macro_rules! unrolled {
-        ($codes:ident, $stride:ident, $count:expr) => {
-            unrolled!($codes, $stride, $count,
-                1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32)
-        };
-        ($codes:ident, $stride:ident, $count:expr, $($counts:literal)*) => {
+        ($count:expr, $arguments:tt, $($counts:literal)*) => {
             match $count {
-                $($counts => add_even::<L, _, $counts>($codes, *$stride, packed, rows, cells),)*
-                _ => unreachable!("only rows of up to MAX_BYTE_SLOTS codes are unrolled"),
+                $($counts => add_even::<L, _, $counts> $arguments,)*
+                _ => unreachable!("no longer rows are unrolled"),
             }
         };
     }
     match codes {
-        Codes::Bytes { bins, stride } => unrolled!(bins, stride, panel.slots.len()),
-        Codes::Words { cells: codes, width: width @ ..=MAX_BYTE_SLOTS } => {
-            unrolled!(codes, width, *width)
+        Codes::Bytes { bins, stride } => {
+            let (slots, count) = (panel.slots.len(), rows.len() - AHEAD);
+            let pass = slots.div_ceil(slots.div_ceil(PASS_SLOTS));
+            for start in (0..count).step_by(PASS_ROWS) {
+                let rows = &rows[start..count.min(start + PASS_ROWS) + AHEAD];
+                for first in (0..slots).step_by(pass) {
+                    let (bins, cells) = (&bins[first..], &mut cells[first * SLOT_CELLS..]);
+                    unrolled!(pass.min(slots - first), (bins, *stride, packed, rows, cells),
+                        1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+                }
+            }
+        }
+        Codes::Words { cells: codes, width: width @ ..=32 } => {
+            unrolled!(*width, (codes, *width, packed, rows, cells),
+                1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
         }
         Codes::Words { cells: codes, width } => {
             add_words(codes, |row| row * width..(row + 1) * width, packed, rows, cells);
@@ -139,6 +152,8 @@ fn chunk<L: Lanes>(
 trait Code: Copy + Into<usize> {
     /// How far apart the cells that a row's successive codes count from lie.
     const STEP: usize;
+    /// The cells that a row's codes can reach.
+    const CELLS: usize;
 
     /// Four codes from one load, since loads are scarcer than shifts.
     fn four(codes: [Self; 4]) -> [usize; 4];
@@ -146,6 +161,7 @@ trait Code: Copy + Into<usize> {
 
 impl Code for u8 {
     const STEP: usize = SLOT_CELLS;
+    const CELLS: usize = PASS_SLOTS * SLOT_CELLS;
 
     #[inline(always)]
     fn four(codes: [u8; 4]) -> [usize; 4] {
@@ -156,6 +172,7 @@ impl Code for u8 {
 
 impl Code for u16 {
     const STEP: usize = 0;
+    const CELLS: usize = MAX_PANEL_CELLS;
 
     #[inline(always)]
     fn four(codes: [u16; 4]) -> [usize; 4] {
@@ -171,8 +188,9 @@ fn add_even<L: Lanes, C: Code, const COUNT: usize>(
     stride: usize,
     packed: &[L],
     rows: &[usize],
-    cells: &mut [L; MAX_PANEL_CELLS],
+    cells: &mut [L],
 ) {
+    let cells = &mut cells[..C::CELLS];
     for (&row, &later) in rows.iter().zip(&rows[AHEAD..]) {
         let upcoming = codes.as_ptr().wrapping_add(later * stride);
         prefetch(upcoming.wrapping_add(COUNT - 1));

@@ -1,31 +1,44 @@
 //! Dividing a node's rows in one block.
 
-use fearless_simd::{dispatch, prelude::*};
-use gbt_data::{BinColumn, Feature};
+use fearless_simd::{dispatch, prelude::*, u8x16, u16x8};
+use gbt_data::{BinColumn, Feature, MAX_BLOCK_ROWS};
 use gbt_kernel::simd::Level;
 
 use super::Route;
 
-/// Room past the end of a list of rows for one whole vector.
-pub(super) const SLACK: usize = 32;
+/// Rows are moved this many at a time.
+const GROUP: usize = 8;
+
+/// For each mask of a group, the shuffle of bytes that brings the marked rows to the front.
+static TO_FRONT: [[u8; 2 * GROUP]; 1 << GROUP] = {
+    let (mut shuffles, mut mask) = ([[0; 2 * GROUP]; 1 << GROUP], 0);
+    while mask < shuffles.len() {
+        let (mut rest, mut to) = (mask, 0);
+        while rest > 0 {
+            let from = 2 * rest.trailing_zeros() as u8;
+            (shuffles[mask][to], shuffles[mask][to + 1]) = (from, from + 1);
+            (rest, to) = (rest & (rest - 1), to + 2);
+        }
+        mask += 1;
+    }
+    shuffles
+};
 
 pub(super) struct Scratch {
-    /// For each row of the node, whether it goes left.
-    pub flags: Vec<u16>,
-    left: Vec<u16>,
-    right: Vec<u16>,
+    /// For each group of the node's rows, a bit for each that goes left.
+    masks: Vec<u8>,
+    /// A number for each row of a block, which any step may overwrite.
+    pub spare: Box<[u16; MAX_BLOCK_ROWS]>,
     /// For each row of the block, whether it parts from the common bin. All zero between uses.
-    parted: Vec<u8>,
+    parted: Box<[u8; MAX_BLOCK_ROWS]>,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        let list = || vec![0; gbt_data::MAX_BLOCK_ROWS + SLACK];
         Self {
-            flags: list(),
-            left: list(),
-            right: list(),
-            parted: vec![0; gbt_data::MAX_BLOCK_ROWS],
+            masks: vec![0; MAX_BLOCK_ROWS / GROUP + 1],
+            spare: Box::new([0; MAX_BLOCK_ROWS]),
+            parted: Box::new([0; MAX_BLOCK_ROWS]),
         }
     }
 }
@@ -36,99 +49,105 @@ thread_local! {
 
 impl Scratch {
     /// Lends `job` this thread's.
-    pub fn with(job: impl FnOnce(&mut Self)) {
+    pub fn with<T>(job: impl FnOnce(&mut Self) -> T) -> T {
         let mut scratch = SCRATCH.take().unwrap_or_default();
-        job(&mut scratch);
+        let result = job(&mut scratch);
         SCRATCH.set(Some(scratch));
+        result
     }
 
-    /// Moves the flagged rows to the front, keeping both sides in order, and counts them. `rows`
-    /// ends with [`SLACK`] others, which it leaves alone.
-    pub fn divide(&mut self, level: Level, rows: &mut [u16]) -> usize {
-        let len = rows.len() - SLACK;
-        if len == 0 {
-            return 0;
-        }
-        let (flags, left, right) = (&self.flags[..], &mut self.left[..], &mut self.right[..]);
-        let lefts = dispatch!(level, simd => compress(simd, rows, flags, left, right));
-        rows[..lefts].copy_from_slice(&self.left[..lefts]);
-        rows[lefts..len].copy_from_slice(&self.right[..len - lefts]);
-        lefts
-    }
-
-    pub fn set_flags(
+    /// Moves the rows for which `goes_left` is 1 to the front, keeping both sides in order, and
+    /// counts them.
+    pub fn divide(
         &mut self,
-        rows: &[u16],
+        level: Level,
+        rows: &mut [u16],
+        goes_left: impl Fn(usize) -> u8,
+    ) -> usize {
+        mark(&mut self.masks, rows, goes_left);
+        self.part(level, rows)
+    }
+
+    /// The same for the rows that `route` sends left.
+    pub fn follow(
+        &mut self,
+        level: Level,
+        rows: &mut [u16],
         column: BinColumn<'_>,
         feature: &Feature,
         route: &Route,
-    ) {
-        #[inline(always)]
-        fn fill(flags: &mut [u16], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
-            // Four rows come in one load and their flags go in one store.
-            let (fours, rest) = rows.as_chunks::<4>();
-            for (flags, &rows) in flags.as_chunks_mut::<4>().0.iter_mut().zip(fours) {
-                let (rows, mut all): (u64, u64) = (bytemuck::cast(rows), 0);
-                for shift in [0, 16, 32, 48] {
-                    all |= u64::from(goes_left(usize::from((rows >> shift) as u16))) << shift;
-                }
-                *flags = bytemuck::cast(all);
-            }
-            let last = flags[4 * fours.len()..].iter_mut().zip(rest);
-            last.for_each(|(flag, &row)| *flag = goes_left(row.into()).into());
-        }
+    ) -> usize {
         if rows.is_empty() {
-            return;
+            return 0;
         }
-        let (flags, left) = (&mut self.flags[..], &route.goes_left[..]);
+        let (masks, left) = (&mut self.masks[..], &route.goes_left[..]);
         let common = left[usize::from(feature.common_bin)];
         match column {
             BinColumn::Bytes(bins) => {
                 let left = &left[..256];
-                fill(flags, rows, |row| left[usize::from(bins[row])]);
+                mark(masks, rows, |row| left[usize::from(bins[row])]);
             }
-            BinColumn::Words(bins) => fill(flags, rows, |row| left[usize::from(bins[row])]),
+            BinColumn::Words(bins) => mark(masks, rows, |row| left[usize::from(bins[row])]),
             // A split parts a feature's two bins.
-            BinColumn::Bits(bits) => {
-                fill(flags, rows, |row| bits[row / 8] >> (row % 8) & 1 ^ common)
-            }
+            BinColumn::Bits(bits) => dispatch!(level, _ => {
+                mark(masks, rows, |row| (u32::from(bits[row / 8]) >> (row % 8)) as u8 & 1 ^ common)
+            }),
             BinColumn::Listed(listed, bins) if listed.len() > 12 * rows.len() => {
                 let find = |row: usize| listed.binary_search(&(row as u16));
-                fill(flags, rows, |row| find(row).map_or(common, |at| left[usize::from(bins[at])]));
+                mark(masks, rows, |row| find(row).map_or(common, |at| left[usize::from(bins[at])]));
             }
             BinColumn::Listed(listed, bins) => {
-                let parted = &mut self.parted[..gbt_data::MAX_BLOCK_ROWS];
+                let parted = &mut *self.parted;
                 for (&row, &bin) in listed.iter().zip(bins) {
                     parted[usize::from(row)] = left[usize::from(bin)] ^ common;
                 }
-                fill(flags, rows, |row| parted[row] ^ common);
+                mark(masks, rows, |row| parted[row] ^ common);
                 listed.iter().for_each(|&row| parted[usize::from(row)] = 0);
             }
         }
+        self.part(level, rows)
+    }
+
+    fn part(&mut self, level: Level, rows: &mut [u16]) -> usize {
+        let (masks, right) = (&self.masks[..], &mut self.spare[..]);
+        let lefts = dispatch!(level, simd => compress(simd, rows, masks, right));
+        let rights = rows.len() - lefts;
+        rows[lefts..].copy_from_slice(&right[..rights]);
+        lefts
     }
 }
 
-/// Copies the flagged rows to `left` and the others to `right`, and counts the former. What follows
-/// the last row in its vector lands after the rows on either side.
 #[inline(always)]
-fn compress<S: Simd>(
-    simd: S,
-    rows: &[u16],
-    flags: &[u16],
-    left: &mut [u16],
-    right: &mut [u16],
-) -> usize {
-    let (len, lanes) = (rows.len() - SLACK, S::u16s::LEN);
-    let (mut lefts, mut last) = (0, 0);
-    for start in (0..len).step_by(lanes) {
-        let rows = S::u16s::from_slice(simd, &rows[start..][..lanes]);
-        let goes_right = S::u16s::from_slice(simd, &flags[start..][..lanes]).simd_eq(0);
-        rows.compress(!goes_right).store_slice(&mut left[lefts..][..lanes]);
-        rows.compress(goes_right).store_slice(&mut right[start - lefts..][..lanes]);
-        last = (!goes_right).to_bitmask();
-        lefts += last.count_ones() as usize;
+fn mark(masks: &mut [u8], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
+    let add = |mask: u32, &row: &u16| 2 * mask + u32::from(goes_left(row.into()));
+    let (groups, rest) = rows.as_chunks::<GROUP>();
+    for (mask, rows) in masks.iter_mut().zip(groups) {
+        *mask = rows.iter().rfold(0, add) as u8;
     }
-    lefts - (last >> ((len - 1) % lanes + 1)).count_ones() as usize
+    masks[groups.len()] = rest.iter().rfold(0, add) as u8;
+}
+
+/// Moves the marked rows to the front and the others to `right`, and counts the former.
+#[inline(always)]
+fn compress<S: Simd>(simd: S, rows: &mut [u16], masks: &[u8], right: &mut [u16]) -> usize {
+    let (groups, mut lefts) = (rows.len() / GROUP, 0);
+    for (group, &mask) in masks[..groups].iter().enumerate() {
+        let start = group * GROUP;
+        let all = u16x8::from_slice(simd, &rows[start..start + GROUP]);
+        let [marked, others] = [mask, !mask].map(
+            #[inline(always)]
+            |mask| all.swizzle_dyn(u8x16::from_slice(simd, &TO_FRONT[usize::from(mask)])),
+        );
+        // These reach no further than the rows just read.
+        marked.store_slice(&mut rows[lefts..lefts + GROUP]);
+        others.store_slice(&mut right[start - lefts..start - lefts + GROUP]);
+        lefts += mask.count_ones() as usize;
+    }
+    for at in groups * GROUP..rows.len() {
+        (rows[lefts], right[at - lefts]) = (rows[at], rows[at]);
+        lefts += usize::from(masks[groups] >> (at % GROUP) & 1);
+    }
+    lefts
 }
 
 #[cfg(test)]
@@ -139,19 +158,14 @@ mod tests {
 
     #[test]
     fn every_level_divides_as_a_plain_partition_does() {
-        let mut scratch = Scratch::default();
-        for (len, level) in (0..150).flat_map(|len| simd::levels().map(move |level| (len, level))) {
-            let draw = |at: usize| Key::new(len as u64).child(at as u64).below(2) as u16;
-            scratch.flags[..len + SLACK]
-                .iter_mut()
-                .zip(0..)
-                .for_each(|(flag, at)| *flag = draw(at));
-            let mut rows: Vec<u16> = (0..(len + SLACK) as u16).collect();
+        let (mut scratch, lengths) = (Scratch::default(), (0..150).chain([MAX_BLOCK_ROWS]));
+        for (len, level) in lengths.flat_map(|len| simd::levels().map(move |level| (len, level))) {
+            let draw = |at: usize| Key::new(len as u64).child(at as u64).below(2) as u8;
+            let mut rows: Vec<u16> = (0..len).map(|row| row as u16).collect();
             let (left, right): (Vec<u16>, Vec<u16>) =
-                rows[..len].iter().partition(|&&row| draw(row.into()) == 1);
-            let expected = [&left, &right, &rows[len..]].concat();
-            assert_eq!(scratch.divide(level, &mut rows), left.len());
-            assert_eq!(rows, expected);
+                rows.iter().partition(|&&row| draw(row.into()) == 1);
+            assert_eq!(scratch.divide(level, &mut rows, draw), left.len());
+            assert_eq!(rows, [left, right].concat());
         }
     }
 }

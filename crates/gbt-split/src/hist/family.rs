@@ -1,8 +1,10 @@
 //! Two siblings in one panel: the smaller is summed, the larger subtracted, and both are searched.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use gbt_data::{Codes, Layout, Panel};
+use rayon::prelude::*;
 
 use super::histogram::{Histogram, Pool};
 use super::rows::{Rows, Segment};
@@ -10,6 +12,8 @@ use super::search::best_split;
 use super::{Node, accumulate};
 use crate::best::Best;
 use crate::{GainRule, Gradients, NodeId, Query, Sums};
+
+const TASK_SEGMENTS: usize = 128;
 
 /// The root, or two siblings with the smaller first.
 pub(super) struct Family<'a> {
@@ -26,6 +30,8 @@ pub(super) struct Member<'a> {
     /// Its rows, if they are in memory.
     pub rows: usize,
     pub segments: Vec<Segment<'a>>,
+    /// The bits of the best score in its panels so far, which spares the others most of their work.
+    bar: AtomicI64,
 }
 
 impl Family<'_> {
@@ -42,7 +48,7 @@ pub(super) fn families<'a>(
     nodes: &[Node],
     rows: Option<&'a Rows>,
     queries: &[Query<'_>],
-    mut room: usize,
+    room: usize,
 ) -> Vec<Family<'a>> {
     let mut asked = BTreeMap::<NodeId, Vec<(NodeId, usize)>>::new();
     for (index, query) in queries.iter().enumerate() {
@@ -54,11 +60,10 @@ pub(super) fn families<'a>(
             |node: NodeId| (node > 0).then(|| if node % 2 == 1 { node + 1 } else { node - 1 });
         let member = |node| {
             let query = asked.iter().find(|(asked, _)| *asked == node).map(|&(_, index)| index);
-            let keep = room > 0 && query.is_some_and(|index| !queries[index].last_level);
-            room -= usize::from(keep);
             let segments = rows.map_or(Vec::new(), |rows| rows.segments(node));
             let rows = segments.iter().map(|segment| segment.rows.len()).sum();
-            Member { node, query, keep, rows, segments }
+            let bar = AtomicI64::new(f64::MIN.to_bits() as i64);
+            Member { node, query, keep: false, rows, segments, bar }
         };
         let mut members: Vec<_> =
             [asked[0].0].into_iter().chain(sibling(asked[0].0)).map(member).collect();
@@ -67,7 +72,14 @@ pub(super) fn families<'a>(
         members.sort_by_key(|member| (member.rows, size(nodes[member.node].sums)));
         Family { parent, members }
     };
-    asked.into_iter().map(family).collect()
+    // More threads bring more blocks, and so more segments to list.
+    let task = TASK_SEGMENTS.div_ceil(rows.map_or(1, Rows::blocks));
+    let mut families: Vec<_> =
+        Vec::from_iter(asked).into_par_iter().with_min_len(task).map(family).collect();
+    let members = families.iter_mut().flat_map(|family| &mut family.members);
+    let parents = members.filter(|it| it.query.is_some_and(|index| !queries[index].last_level));
+    parents.take(room).for_each(|member| member.keep = true);
+    families
 }
 
 /// What one panel gave for one query.
@@ -138,7 +150,13 @@ impl<'a> PanelWork<'a> {
         let (member, mut histogram) = (member?, histogram?);
         let features = self.layout.features();
         let scan = |query| {
-            best_split(features, self.panel(), &mut histogram, self.rule, &self.queries[query])
+            let (query, bar) =
+                (&self.queries[query], f64::from_bits(member.bar.load(Relaxed) as u64));
+            let best = Best::new(self.rule, query).at_least(bar);
+            let best = best_split(features, self.panel(), &mut histogram, best, query);
+            // Positive scores order as their bits do, and any other is still a safe bar.
+            member.bar.fetch_max(best.bar().to_bits() as i64, Relaxed);
+            best
         };
         let best = member.query.map(scan);
         let is_worth_keeping = self.codes.is_none() || member.rows > self.rows_per_pass();

@@ -153,7 +153,8 @@ impl HistFinder {
         let room = self.room.saturating_sub(self.kept.len());
         let is_fused = matches!(self.source, Source::Memory(_)) && !self.team.is_shared();
         let mut ready = BTreeMap::new();
-        if !is_fused {
+        let unfused = (!is_fused).then(|| families(&self.nodes, None, queries, room));
+        if let Some(families) = &unfused {
             let summed = |family: &Family<'_>| {
                 let summed = family.summed(inherited.contains_key(&family.parent));
                 family
@@ -164,8 +165,7 @@ impl HistFinder {
                     .map(|(it, _)| it.node)
                     .collect::<Vec<_>>()
             };
-            let nodes: Vec<_> =
-                families(&self.nodes, None, queries, room).iter().flat_map(summed).collect();
+            let nodes: Vec<_> = families.iter().flat_map(summed).collect();
             let histograms = self.sum(gradients, rule, &nodes)?.into_iter().map(Vec::into_iter);
             ready.extend(nodes.into_iter().zip(histograms));
         }
@@ -173,8 +173,8 @@ impl HistFinder {
             Source::Memory(rows) if is_fused => Some(rows),
             _ => None,
         };
-        let (layout, pools, families) =
-            (&*self.layout, &self.pools, families(&self.nodes, memory, queries, room));
+        let families = unfused.unwrap_or_else(|| families(&self.nodes, memory, queries, room));
+        let (layout, pools) = (&*self.layout, &self.pools);
 
         let summed: usize = families.iter().map(|family| family.members[0].rows).sum();
         let (threads, panels) = (rayon::current_num_threads(), pools.len());
@@ -277,7 +277,9 @@ impl SplitFinder for HistFinder {
             let sides = [split.left, self.nodes[parent].sums - split.left];
             self.nodes.extend(sides.map(|sums| Node { parent, sums }));
         }
-        let routes = partitions.iter().map(|each| Route::new(&self.layout, each)).collect();
+        let layout = &*self.layout;
+        let routes =
+            partitions.par_iter().with_min_len(32).map(|each| Route::new(layout, each)).collect();
         match &mut self.source {
             Source::Memory(rows) => rows.partition(routes),
             Source::Elsewhere(rows) => rows.partition(routes)?,

@@ -9,7 +9,7 @@ use gbt_kernel::{Buffer, pace, simd};
 use rayon::prelude::*;
 
 use super::Route;
-use super::divide::{SLACK, Scratch};
+use super::divide::Scratch;
 use crate::NodeId;
 
 /// A node's rows in one block.
@@ -30,9 +30,7 @@ fn wide(range: &Range<u32>) -> Range<usize> {
 
 /// Every block's list of rows, with each node's together.
 pub(super) struct Lists {
-    count: usize,
     block_rows: usize,
-    /// Each list ends with [`SLACK`].
     rows: Buffer<u16>,
     nodes: Vec<Vec<Place>>,
 }
@@ -47,20 +45,14 @@ pub(super) struct List<'a> {
 impl Lists {
     pub fn new(count: usize, block_rows: usize) -> Self {
         let blocks = count.div_ceil(block_rows);
-        let rows = Buffer::paged(blocks * (block_rows + SLACK));
-        Self { count, block_rows, rows, nodes: vec![Vec::new(); blocks] }
+        Self { block_rows, rows: Buffer::paged(count), nodes: vec![Vec::new(); blocks] }
     }
 
     pub fn each(&mut self) -> Vec<List<'_>> {
-        let (count, size) = (self.count, self.block_rows);
-        let lists =
-            self.rows.chunks_mut(size + SLACK).zip(&mut self.nodes).zip((0..).step_by(size));
+        let size = self.block_rows;
+        let lists = self.rows.chunks_mut(size).zip(&mut self.nodes).zip((0..).step_by(size));
         lists
-            .map(|((rows, nodes), first)| List {
-                range: first..count.min(first + size),
-                rows,
-                nodes,
-            })
+            .map(|((rows, nodes), first)| List { range: first..first + rows.len(), rows, nodes })
             .collect()
     }
 
@@ -75,14 +67,10 @@ impl List<'_> {
         pace();
         let len = self.range.len();
         self.rows.iter_mut().enumerate().for_each(|(at, row)| *row = at as u16);
-        let mut sampled = len as u32;
-        if let Some(sample) = sample {
-            Scratch::with(|scratch| {
-                let flags = scratch.flags.iter_mut().zip(&sample[self.range.clone()]);
-                flags.for_each(|(flag, &is)| *flag = is.into());
-                sampled = scratch.divide(simd::level(), &mut self.rows[..len + SLACK]) as u32;
-            });
-        }
+        let sampled = sample.map_or(len, |sample| {
+            let sample = &sample[self.range.clone()];
+            Scratch::with(|scratch| scratch.divide(simd::level(), self.rows, |row| sample[row]))
+        }) as u32;
         self.nodes.clear();
         self.nodes.push([0..sampled, sampled..len as u32]);
     }
@@ -104,9 +92,9 @@ impl List<'_> {
             for route in routes {
                 let feature = &features[route.feature];
                 let [sampled, others] = self.nodes[route.node].clone().map(|range| {
-                    let rows = &mut self.rows[range.start as usize..range.end as usize + SLACK];
-                    scratch.set_flags(&rows[..range.len()], column(feature), feature, route);
-                    let middle = range.start + scratch.divide(simd::level(), rows) as u32;
+                    let (level, rows) = (simd::level(), &mut self.rows[wide(&range)]);
+                    let lefts = scratch.follow(level, rows, column(feature), feature, route);
+                    let middle = range.start + lefts as u32;
                     (range.start..middle, middle..range.end)
                 });
                 self.nodes[route.left] = [sampled.0, others.0];
@@ -118,11 +106,24 @@ impl List<'_> {
     /// `scores` are those of its own rows.
     pub fn add_leaf_values(&self, leaves: &[(NodeId, f64)], scores: &mut [f64]) {
         pace();
-        for &(node, value) in leaves {
-            for range in &self.nodes[node] {
-                self.rows[wide(range)].iter().for_each(|&row| scores[usize::from(row)] += value);
+        // The rows are labelled first, so that the scores, which are four times as large, are met in order.
+        Scratch::with(|scratch| {
+            let labels = &mut *scratch.spare;
+            for leaves in leaves.chunks(u16::MAX.into()) {
+                labels[..scores.len()].fill(u16::MAX);
+                for (label, &(node, _)) in leaves.iter().enumerate() {
+                    for range in &self.nodes[node] {
+                        let rows = self.rows[wide(range)].iter();
+                        rows.for_each(|&row| labels[usize::from(row)] = label as u16);
+                    }
+                }
+                for (score, &label) in scores.iter_mut().zip(&*labels) {
+                    if let Some((_, value)) = leaves.get(usize::from(label)) {
+                        *score += value;
+                    }
+                }
             }
-        }
+        });
     }
 }
 
@@ -137,15 +138,21 @@ impl Rows {
         Self { lists: Lists::new(matrix.rows(), matrix.block_rows()), matrix }
     }
 
+    pub fn blocks(&self) -> usize {
+        self.lists.nodes.len().max(1)
+    }
+
     /// The node's sampled rows.
     pub fn segments(&self, node: NodeId) -> Vec<Segment<'_>> {
-        let Lists { block_rows, rows, nodes, .. } = &self.lists;
-        let blocks = rows.chunks(block_rows + SLACK).zip(nodes).zip((0..).step_by(*block_rows));
+        let Lists { block_rows, rows, nodes } = &self.lists;
+        let blocks = rows.chunks(*block_rows).zip(nodes).zip((0..).step_by(*block_rows));
         let segments = blocks.map(|((rows, nodes), first_row)| Segment {
             first_row,
             rows: &rows[wide(&nodes[node][0])],
         });
-        segments.filter(|segment| !segment.rows.is_empty()).collect()
+        let mut all = Vec::with_capacity(nodes.len());
+        all.extend(segments.filter(|segment| !segment.rows.is_empty()));
+        all
     }
 
     pub fn partition(&mut self, mut routes: Vec<Route>) {

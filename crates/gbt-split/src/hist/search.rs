@@ -8,17 +8,16 @@ use gbt_table::Condition;
 use super::histogram::Histogram;
 use crate::best::Best;
 use crate::scan::{Cells, Found, Scanner};
-use crate::{GainRule, Query, Sums, Ties};
+use crate::{Query, Sums, Ties};
 
 /// `histogram` is changed and changed back.
 pub(super) fn best_split<'a>(
     features: &[Feature],
     panel: &Panel,
     histogram: &mut Histogram,
-    rule: &'a GainRule,
+    mut best: Best<'a>,
     query: &Query<'a>,
 ) -> Best<'a> {
-    let mut best = Best::new(rule, query);
     dispatch!(simd::level(), simd => {
         for slot in panel.slots.iter().filter(|slot| query.allows(slot.feature)) {
             search_slot(simd, &mut best, &features[slot.feature], slot, histogram);

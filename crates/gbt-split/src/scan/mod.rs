@@ -1,7 +1,12 @@
 //! The one scan that scores candidate splits, a vector of them at a time.
 
+mod running;
+mod sieve;
+
 use fearless_simd::prelude::*;
 
+use self::running::Running;
+use self::sieve::Sieve;
 use crate::noise::Factors;
 use crate::{Bounds, GainRule, Sums, Trend};
 
@@ -101,7 +106,7 @@ impl<S: Simd> Scanner<'_, S> {
         self.trend.is_some() || self.bounds != Bounds::NONE
     }
 
-    /// Picks the copy of the scan that does no more than this rule and these cells need.
+    /// Picks the copy of the scan that does no more than these cells need.
     #[inline(always)]
     fn choose<const KIND: u8>(
         self,
@@ -110,13 +115,13 @@ impl<S: Simd> Scanner<'_, S> {
         missing: Sums,
         bar: f64,
     ) -> Option<Found> {
-        let is_plain = self.rule.is_plain() && !self.is_constrained() && self.noise.is_none();
+        let is_noisy = KIND == PREFIXES && self.noise.is_some();
         macro_rules! copies {
-            ($($plain:literal $counted:literal $sides:literal),*) => {
-                match (is_plain, !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
-                    $(($plain, $counted, $sides) => self.simd.vectorize(
+            ($($noisy:literal $counted:literal $sides:literal),*) => {
+                match (is_noisy, !cells.rows.is_empty(), 1 + usize::from(missing.h > 0.0)) {
+                    $(($noisy, $counted, $sides) => self.simd.vectorize(
                         #[inline(always)]
-                        || self.scan::<KIND, $plain, $counted, $sides>(cells, ranks, missing, bar),
+                        || self.scan::<KIND, $noisy, $counted, $sides>(cells, ranks, missing, bar),
                     ),)*
                     _ => unreachable!("missing values have one or two sides"),
                 }
@@ -127,7 +132,7 @@ impl<S: Simd> Scanner<'_, S> {
     }
 
     #[inline(always)]
-    fn scan<const KIND: u8, const PLAIN: bool, const COUNTED: bool, const SIDES: usize>(
+    fn scan<const KIND: u8, const NOISY: bool, const COUNTED: bool, const SIDES: usize>(
         self,
         cells: Cells<'_>,
         ranks: &[u32],
@@ -139,31 +144,29 @@ impl<S: Simd> Scanner<'_, S> {
         let node: Sums<S::f64s> = self.node.splat(simd);
         let missing: Sums<S::f64s> = missing.splat(simd);
         let (least, mut bar) = (self.rule.least_child(), bar);
-        let mut before = Sums { g: zero, h: zero, rows: zero };
-        // Few candidates come near the best so far, and the others are spared a division.
-        let near = 1.0 - 8.0 * f64::EPSILON;
-        let mut nearly_best = S::f64s::splat(simd, bar * near);
+        let len = cells.g.len();
+        let (g, h, rows) = (cells.g, &cells.h[..len], &cells.rows[..if COUNTED { len } else { 0 }]);
+        let mut running = Sums {
+            g: Running::new(simd, g),
+            h: Running::new(simd, h),
+            rows: Running::new(simd, rows),
+        };
+        let noise = self.noise.filter(|_| NOISY);
+        let mut sieve = Sieve::new(simd, self.node, self.rule.lambda, noise.map(|it| it.0), bar);
         let mut best = [(zero + f64::NEG_INFINITY, zero); 2];
-        // Shifting in a known zero compiles to `vexpandpd`, which on AMD waits for its last result.
-        let fill = std::hint::black_box(0.0);
         let constrained = self.is_constrained();
 
-        let planes = cells.g.chunks_exact(lanes).zip(cells.h.chunks_exact(lanes));
-        for ((g, h), first) in planes.zip((0..).step_by(lanes)) {
-            let mut present = Sums {
-                g: S::f64s::from_slice(simd, g),
-                h: S::f64s::from_slice(simd, h),
-                rows: zero,
+        for first in (0..len / lanes).map(|vector| vector * lanes) {
+            let present = if KIND == SINGLES {
+                let [g, h] = [&g[first..][..lanes], &h[first..][..lanes]];
+                let rows =
+                    if COUNTED { S::f64s::from_slice(simd, &rows[first..][..lanes]) } else { zero };
+                Sums { g: S::f64s::from_slice(simd, g), h: S::f64s::from_slice(simd, h), rows }
+            } else {
+                let rows = if COUNTED { running.rows.next() } else { zero };
+                Sums { g: running.g.next(), h: running.h.next(), rows }
             };
-            if COUNTED {
-                present.rows = S::f64s::from_slice(simd, &cells.rows[first..][..lanes]);
-            }
-            if KIND != SINGLES {
-                present.g = running_sum::<S>(present.g, &mut before.g, fill);
-                present.h = running_sum::<S>(present.h, &mut before.h, fill);
-                present.rows = running_sum::<S>(present.rows, &mut before.rows, fill);
-            }
-            let noise = self.noise.filter(|_| !PLAIN && KIND == PREFIXES).map(
+            let noise = noise.map(
                 #[inline(always)]
                 |(own, factors)| {
                     let draws = S::f64s::from_slice(simd, &factors.draws(first)[..lanes]);
@@ -174,22 +177,23 @@ impl<S: Simd> Scanner<'_, S> {
                 #[inline(always)]
                 |side| {
                     let left = if side == 0 { present } else { present + missing };
+                    let mut open = sieve.passes(left, noise.map(|it| it.1));
+                    if !open.any_true() {
+                        return;
+                    }
+                    seldom();
                     let right = node - left;
-                    let (left_top, left_bottom) = self.rule.fraction::<S, _, PLAIN>(left);
-                    let (right_top, right_bottom) = self.rule.fraction::<S, _, PLAIN>(right);
+                    open &= left.h.min(right.h).simd_ge(least.h);
+                    if COUNTED {
+                        open &= left.rows.min(right.rows).simd_ge(least.rows);
+                    }
+                    let (left_top, left_bottom) = self.rule.fraction::<S, _>(left);
+                    let (right_top, right_bottom) = self.rule.fraction::<S, _>(right);
                     let (top, bottom) = (
                         left_top * right_bottom + right_top * left_bottom,
                         left_bottom * right_bottom,
                     );
                     let top = with_noise::<S>(top, bottom, noise);
-                    let mut open =
-                        top.simd_ge(nearly_best * bottom) & left.h.min(right.h).simd_ge(least.h);
-                    if COUNTED {
-                        open &= left.rows.min(right.rows).simd_ge(least.rows);
-                    }
-                    if !open.any_true() {
-                        return;
-                    }
                     let (best_score, best_cell) = &mut best[side];
                     if KIND == RANKED_PREFIXES {
                         let [ours, next] = [0, 1].map(|ahead| &ranks[first + ahead..][..lanes]);
@@ -197,8 +201,7 @@ impl<S: Simd> Scanner<'_, S> {
                             .simd_ne(0);
                     }
                     let mut score = top / bottom;
-                    if !PLAIN && constrained {
-                        // Constraints only lower a score, so those left out above still cannot win.
+                    if constrained {
                         let (left_value, left_score) = self.rule.held::<S, _>(left, self.bounds);
                         let (right_value, right_score) = self.rule.held::<S, _>(right, self.bounds);
                         score =
@@ -216,7 +219,7 @@ impl<S: Simd> Scanner<'_, S> {
                         S::f64s::from_fn(simd, |lane| lane as f64) + first as f64,
                         *best_cell,
                     );
-                    nearly_best = nearly_best.max(*best_score * near);
+                    sieve.raise(*best_score);
                 },
             );
         }
@@ -247,6 +250,11 @@ fn with_noise<S: Simd>(top: S::f64s, bottom: S::f64s, noise: Option<(f64, S::f64
     own + (top - own) * factors
 }
 
+/// Tells the compiler to spend its registers on the paths that do not call this.
+#[cold]
+#[inline(always)]
+fn seldom() {}
+
 /// A loop that is sure to be unrolled, so that each side's best stays in registers.
 #[inline(always)]
 fn each_side<const SIDES: usize>(mut visit: impl FnMut(usize)) {
@@ -254,21 +262,6 @@ fn each_side<const SIDES: usize>(mut visit: impl FnMut(usize)) {
     if SIDES == 2 {
         visit(1);
     }
-}
-
-/// Each lane plus all lanes before it, in this vector and in those already summed into `before`.
-#[inline(always)]
-fn running_sum<S: Simd>(mut lanes: S::f64s, before: &mut S::f64s, zero: f64) -> S::f64s {
-    lanes += lanes.shift_elements_right::<1>(zero);
-    if S::f64s::LEN > 2 {
-        lanes += lanes.shift_elements_right::<2>(zero);
-    }
-    if S::f64s::LEN > 4 {
-        lanes += lanes.shift_elements_right::<4>(zero);
-    }
-    let sums = lanes + *before;
-    *before += lanes[S::f64s::LEN - 1];
-    sums
 }
 
 #[cfg(test)]

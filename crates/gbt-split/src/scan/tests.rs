@@ -52,3 +52,46 @@ fn every_copy_of_the_scan_agrees_with_a_plain_one() {
         }
     }
 }
+
+#[test]
+fn the_sieve_passes_what_reaches_the_bar_and_stops_what_falls_well_short() {
+    let mut stopped = 0;
+    for seed in 0..20_000 {
+        let draw = |at: u64| Key::new(seed).child(at).unit();
+        // Whole numbers, as rounded gradients are, from 1 to 2⁴⁹ and often far apart.
+        let size = |at| {
+            (49.0 * draw(at).round().midpoint(draw(at + 10).round()) * draw(at + 20).sqrt())
+                .exp2()
+                .floor()
+        };
+        let child =
+            |at| Sums { g: (size(at) * (draw(at + 30) - 0.3)).round(), h: size(at + 1), rows: 0.0 };
+        let rule = GainRule { lambda: [0.0, 0.3, 1e6][seed as usize % 3], ..GainRule::default() };
+        let (left, right) = (child(0), child(2));
+        let (node, own) = (left + right, rule.score(left + right));
+        let (plain, factor) =
+            (rule.score(left) + rule.score(right), 10f64.powf(2.0 * draw(40) - 1.0));
+        for (noise, score) in [(None, plain), (Some(factor), own + (plain - own) * factor)] {
+            for level in simd::levels() {
+                let [at_score, above] = [score, score + 0.5 * plain.max(own)].map(
+                    |bar| dispatch!(level, simd => passes(simd, &rule, (node, left), noise, bar)),
+                );
+                assert!(at_score, "{seed}");
+                stopped += usize::from(!above);
+            }
+        }
+    }
+    assert!(stopped > 39_000 * simd::levels().count(), "{stopped}");
+}
+
+#[inline(always)]
+fn passes<S: Simd>(
+    simd: S,
+    rule: &GainRule,
+    (node, left): (Sums, Sums),
+    factor: Option<f64>,
+    bar: f64,
+) -> bool {
+    let sieve = Sieve::new(simd, node, rule.lambda, factor.map(|_| rule.score(node)), bar);
+    sieve.passes(left.splat(simd), factor.map(|factor| S::f64s::splat(simd, factor))).all_true()
+}
