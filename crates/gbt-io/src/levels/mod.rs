@@ -54,9 +54,7 @@ pub fn misread(column: &Column<'_>) -> Option<String> {
             quote(fault)
         ));
     }
-    let counts = (values.len() >= LEAST_VALUES).then(|| counts(column))?;
-    let rows = |cells: &[(&str, usize)]| cells.iter().map(|cell| counts[cell.1]).sum::<usize>();
-    if rows(&values) < rows(&strays) && values.len() < 10 * strays.len() {
+    if values.len() < LEAST_VALUES {
         return None;
     }
     let [cells, others]: [Vec<_>; 2] =
@@ -66,6 +64,14 @@ pub fn misread(column: &Column<'_>) -> Option<String> {
     } else {
         are_quantities(&cells, &others).then_some("numbers")?
     };
+    // Only this goes through the rows, so it comes last.
+    if values.len() < 10 * strays.len() {
+        let counts = counts(column);
+        let rows = |cells: &[(&str, usize)]| cells.iter().map(|cell| counts[cell.1]).sum::<usize>();
+        if rows(&values) < rows(&strays) {
+            return None;
+        }
+    }
     Some(match least(&strays) {
         Some(stray) => format!("has {what} such as {example}, but is text because of {stray}"),
         None => format!("has {what} such as {example}, but as text"),
