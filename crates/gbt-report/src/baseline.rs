@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gbt_model::{Header, Offsets};
-use gbt_objective::losses::{BUILTIN, Each};
+use gbt_objective::losses::{Builtin, Each};
 use gbt_objective::{Link, Loss};
 
 use crate::page::number;
@@ -34,7 +34,7 @@ fn loss(header: &Header, labels: &Labels<'_>) -> Option<Arc<dyn Loss>> {
         _ => "reg:squarederror",
     };
     let fitting = |name: &str| {
-        let mut loss = (BUILTIN.iter().find(|known| known.name == name)?.make)(labels.options);
+        let mut loss = (Builtin::named(name)?.make)(labels.options);
         if loss.label_width() < targets.width && loss.outputs() == 1 {
             loss = Arc::new(Each { loss, width: targets.width, positive_weight: 1.0 });
         }

@@ -46,9 +46,9 @@ pub fn check_scale(model: &Model, table: &Table<'_>) -> Result<(), Error> {
 
 /// The size of the largest threshold on a column.
 fn widest_split(model: &Model, column: usize) -> Option<f64> {
-    let nodes = model.trees().iter().flat_map(|tree| &tree.nodes);
-    let branches = nodes.filter_map(|node| node.branch.as_ref().filter(|it| it.column == column));
-    let sizes = branches.filter_map(|branch| match branch.condition {
+    let branches = model.trees().iter().flat_map(|tree| tree.branches());
+    let on_column = branches.filter(|(_, branch)| branch.column == column);
+    let sizes = on_column.filter_map(|(_, branch)| match branch.condition {
         Condition::AtMost(threshold) if threshold.abs() < f64::MAX => Some(threshold.abs()),
         _ => None,
     });

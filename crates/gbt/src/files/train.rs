@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use gbt_core::objective::losses::{BUILTIN, Labels};
+use gbt_core::objective::losses::{Builtin, Labels};
 use gbt_core::table::{ColumnType, Kind};
 use gbt_core::{
     Column, CrossValidation, Dataset, Error, MAX_INFERRED_CLASSES, Model, Paging, Params, Trainer,
@@ -145,7 +145,7 @@ fn padded_labels(roles: &Roles, params: &Params) -> Option<(String, usize)> {
     let most = match params.objective.as_deref() {
         None | Some("auto") => MAX_INFERRED_CLASSES,
         Some(name) => {
-            let loss = BUILTIN.iter().find(|loss| loss.name == name)?;
+            let loss = Builtin::named(name)?;
             matches!(loss.labels, Labels::TwoClasses | Labels::Classes).then_some(usize::MAX)?
         }
     };
