@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gbt::{Diagnostics, Model, RoundReport, StageReport};
 use serde_json::json;
 
-use crate::summary::{figure, line, list};
+use crate::text::{figure, line, list};
 
 /// The heaviest rows that JSON lists.
 const LISTED_ROWS: usize = 100;
@@ -77,7 +77,14 @@ pub fn write(diagnostics: &Diagnostics, model: &Model, out: &mut dyn Write) -> i
 }
 
 pub fn to_json(diagnostics: &Diagnostics, model: &Model) -> serde_json::Value {
-    let round = |round: &RoundReport| json!({"error": round.error, "alpha": round.alpha, "training_error": round.training_error, "bound": round.bound});
+    let round = |round: &RoundReport| {
+        json!({
+            "error": round.error,
+            "alpha": round.alpha,
+            "training_error": round.training_error,
+            "bound": round.bound,
+        })
+    };
     let stage = |stage: &StageReport| {
         json!({
             "trees": stage.trees,

@@ -8,9 +8,10 @@ use gbt::io::{Form, Sheet};
 use gbt::{FileError, Files, Model, Params, SheetOptions};
 
 use crate::failure::Failure;
-use crate::options::{DataOptions, ParamFlags, Takes, check_output};
-use crate::output::write_to;
-use crate::summary::printable;
+use crate::options::DataOptions;
+use crate::output::{check_output, write_to};
+use crate::params::{Applying, ParamFlags};
+use crate::text::warn;
 
 #[derive(Args)]
 pub struct Apply {
@@ -38,13 +39,7 @@ pub struct Apply {
     options: DataOptions,
 
     #[command(flatten)]
-    params: ParamFlags<Self>,
-}
-
-impl Takes for Apply {
-    fn takes(name: &str) -> bool {
-        ["n_jobs", "memory_limit", "cache_dir"].contains(&name)
-    }
+    params: ParamFlags<Applying>,
 }
 
 type MakeSheet =
@@ -70,7 +65,7 @@ impl Apply {
         files.keep_within(&params, &mut options)?;
         files.strict = self.strict;
         let (sheet, warnings) = make(&files, &model, self.data, &options)?;
-        warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        warn(&warnings);
         write_to(output, out, |out| sheet.write_to(out))
     }
 }

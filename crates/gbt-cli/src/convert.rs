@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gbt::Format;
 
 use crate::failure::Failure;
-use crate::options::check_output;
+use crate::output::check_output;
 
 #[derive(Args)]
 pub struct Convert {

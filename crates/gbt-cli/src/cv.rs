@@ -5,9 +5,10 @@ use gbt::Score;
 use serde_json::json;
 
 use crate::failure::Failure;
+use crate::learning::Learning;
 use crate::progress::Progress;
-use crate::summary::{self, figure, line, printable};
-use crate::train::Learning;
+use crate::text::{figure, line, list, warn};
+use crate::{interrupt, summary};
 
 #[derive(Args)]
 pub struct Cv {
@@ -25,16 +26,29 @@ impl Cv {
         let result = self.learning.run(&progress, |files, trainer, data| {
             files.cross_validate(trainer, data, self.folds)
         })?;
-        if progress.interrupted() {
-            return Err(Failure::Interrupted("interrupted".into()));
+        if interrupt::is_asked() {
+            return Err(Failure::interrupted());
         }
         drop(progress);
-        result.notes.iter().for_each(|note| eprintln!("warning: {}", printable(note)));
+        warn(&result.notes);
         let (scores, sizes) = (result.scores(), result.test_rows.iter().map(Vec::len));
         if json {
-            let entry = |(score, curve): (&Score, &gbt::Curve)| json!({"metric": score.metric, "mean": score.mean, "std": score.deviation, "folds": score.folds, "curve": curve.values});
-            let scores: Vec<_> = scores.iter().zip(&result.means).map(entry).collect();
-            let result = json!({"rounds": result.rounds, "learning_rate": result.learning_rate, "params": result.folds[0].model.header().params, "test_rows": sizes.collect::<Vec<_>>(), "scores": scores});
+            let entry = |(score, curve): (&Score, &gbt::Curve)| {
+                json!({
+                    "metric": score.metric,
+                    "mean": score.mean,
+                    "std": score.deviation,
+                    "folds": score.folds,
+                    "curve": curve.values,
+                })
+            };
+            let result = json!({
+                "rounds": result.rounds,
+                "learning_rate": result.learning_rate,
+                "params": result.folds[0].model.header().params,
+                "test_rows": sizes.collect::<Vec<_>>(),
+                "scores": scores.iter().zip(&result.means).map(entry).collect::<Vec<_>>(),
+            });
             return Ok(writeln!(out, "{result:#}")?);
         }
         summary::write_task(&result.folds[0].model, out)?;
@@ -44,7 +58,7 @@ impl Cv {
             &format!(
                 "{}, of {} rows",
                 self.folds,
-                summary::list(sizes.map(|size| size.to_string()), self.folds)
+                list(sizes.map(|size| size.to_string()), self.folds)
             ),
         )?;
         line(
@@ -54,7 +68,7 @@ impl Cv {
         )?;
         summary::write_chosen(&result.chosen, out)?;
         for Score { metric, folds, mean, deviation, .. } in scores {
-            let each = summary::list(folds.iter().map(|&value| figure(value)), folds.len());
+            let each = list(folds.iter().map(|&value| figure(value)), folds.len());
             line(out, &metric, &format!("{} ± {} ({each})", figure(mean), figure(deviation)))?;
         }
         Ok(())

@@ -5,8 +5,9 @@ use clap::Args;
 use gbt::Params;
 
 use crate::failure::Failure;
-use crate::options::{ParamFlags, ScoredOptions, Takes};
-use crate::summary::{figure, line};
+use crate::options::ScoredOptions;
+use crate::params::{ParamFlags, Scoring};
+use crate::text::{figure, line};
 
 #[derive(Args)]
 pub struct Eval {
@@ -20,13 +21,7 @@ pub struct Eval {
     options: ScoredOptions,
 
     #[command(flatten)]
-    params: ParamFlags<Self>,
-}
-
-impl Takes for Eval {
-    fn takes(name: &str) -> bool {
-        ["eval_metric", "n_jobs", "memory_limit", "cache_dir"].contains(&name)
-    }
+    params: ParamFlags<Scoring>,
 }
 
 impl Eval {

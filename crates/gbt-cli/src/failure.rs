@@ -1,5 +1,4 @@
 use std::io;
-use std::process::ExitCode;
 
 use gbt::FileError;
 
@@ -19,15 +18,20 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    pub fn interrupted() -> Self {
+        Self::Interrupted("interrupted".into())
+    }
+
+    /// Prints it, and gives the exit status.
+    pub fn report(self) -> u8 {
         let (status, message) = match self {
             Self::Usage(message) => (2, format!("error: {message}")),
             Self::Other(message) => (1, format!("error: {message}")),
             Self::Interrupted(message) => (INTERRUPTED, message),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
         };
-        eprintln!("{}", crate::summary::printable(&message));
-        status.into()
+        eprintln!("{}", crate::text::printable(&message));
+        status
     }
 }
 

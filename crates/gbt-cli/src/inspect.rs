@@ -6,7 +6,8 @@ use gbt::Importance;
 use serde_json::json;
 
 use crate::failure::Failure;
-use crate::summary::{self, figure, kind_name, printable};
+use crate::summary::{self, kind_name, ranked};
+use crate::text::{figure, printable};
 use crate::trees::Trees;
 
 #[derive(Args)]
@@ -34,13 +35,6 @@ enum Form {
     /// For Graphviz
     #[value(alias = "graphviz")]
     Dot,
-}
-
-/// The columns that have any gain, the highest first.
-pub fn ranked(gains: &[f64]) -> Vec<usize> {
-    let mut used: Vec<usize> = (0..gains.len()).filter(|&column| gains[column] > 0.0).collect();
-    used.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
-    used
 }
 
 impl Inspect {

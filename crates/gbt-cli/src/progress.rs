@@ -7,7 +7,7 @@ use gbt::Round;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::interrupt::{self, Deferral};
-use crate::summary::figure;
+use crate::text::figure;
 
 /// A bar on standard error, if that is a terminal. Once there are rounds to keep, it defers Ctrl-C.
 pub struct Progress(ProgressBar, OnceLock<Deferral>);
@@ -35,11 +35,7 @@ impl Progress {
         };
         self.0.set_message(round.curves.last().map(metric).unwrap_or_default());
         self.0.inc(1);
-        if self.interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    pub fn interrupted(&self) -> bool {
-        interrupt::is_asked()
+        if interrupt::is_asked() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 

@@ -7,9 +7,10 @@ use gbt::report::{Report as Page, ReportError, Reporter};
 use serde_json::json;
 
 use crate::failure::Failure;
-use crate::options::{ParamFlags, ScoredOptions, Takes, check_output};
-use crate::output::write_to;
-use crate::summary::{figure, line};
+use crate::options::ScoredOptions;
+use crate::output::{check_output, write_to};
+use crate::params::{ParamFlags, Scoring};
+use crate::text::{figure, line, warn};
 
 #[derive(Args)]
 pub struct Report {
@@ -31,13 +32,7 @@ pub struct Report {
     options: ScoredOptions,
 
     #[command(flatten)]
-    params: ParamFlags<Self>,
-}
-
-impl Takes for Report {
-    fn takes(name: &str) -> bool {
-        ["eval_metric", "n_jobs", "memory_limit", "cache_dir"].contains(&name)
-    }
+    params: ParamFlags<Scoring>,
 }
 
 impl Report {
@@ -57,7 +52,7 @@ impl Report {
         write_to(Some(&self.output), out, |page| page.write_all(report.html().as_bytes()))?;
 
         if let Some((_, note)) = report.facts.iter().find(|(name, _)| name == Page::SAMPLE) {
-            eprintln!("warning: the report is on a sample {note}");
+            warn(&[format!("the report is on a sample {note}")]);
         }
         let output = self.output.display().to_string();
         if json {

@@ -3,28 +3,11 @@
 use std::io::{self, Write};
 
 use gbt::Model;
-pub use gbt::model::figure;
-use gbt::objective::losses::{BUILTIN, Labels};
+use gbt::objective::losses::{Builtin, Labels};
 use gbt::table::Kind;
 use serde_json::json;
 
-/// A list longer than this is cut short.
-const MOST_NAMES: usize = 12;
-
-/// Text from a user's file, without the control characters that would drive a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
-}
-
-pub fn line(out: &mut dyn Write, label: &str, text: &str) -> io::Result<()> {
-    writeln!(out, "{label:<11} {}", printable(text).replace('\n', " "))
-}
-
-/// The first of `count` names.
-pub fn list(names: impl Iterator<Item = String>, count: usize) -> String {
-    let shown = names.take(MOST_NAMES).collect::<Vec<_>>().join(", ");
-    if count > MOST_NAMES { format!("{shown} and {} more", count - MOST_NAMES) } else { shown }
-}
+use crate::text::{line, list};
 
 pub fn kind_name(kind: &Kind) -> &'static str {
     match kind {
@@ -34,9 +17,15 @@ pub fn kind_name(kind: &Kind) -> &'static str {
     }
 }
 
+/// The columns that have any gain, the highest first.
+pub fn ranked(gains: &[f64]) -> Vec<usize> {
+    let mut used: Vec<usize> = (0..gains.len()).filter(|&column| gains[column] > 0.0).collect();
+    used.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
+    used
+}
+
 fn task(model: &Model) -> &'static str {
-    let builtin = BUILTIN.iter().find(|builtin| builtin.name == model.header().loss);
-    match builtin.map(|builtin| builtin.labels) {
+    match Builtin::named(&model.header().loss).map(|builtin| builtin.labels) {
         _ if model.header().classes.is_some() => "classification",
         Some(Labels::TwoClasses) if model.outputs() > 1 => "multi-label classification",
         Some(Labels::Grades) => "ranking",

@@ -6,7 +6,7 @@ use gbt::model::{Branch, LeafValues, Tree};
 use gbt::table::{Condition, Kind, Schema};
 use serde_json::{Value, json};
 
-use crate::summary::printable;
+use crate::text::printable;
 
 /// Text stops moving right at this depth.
 const MOST_INDENTS: usize = 64;

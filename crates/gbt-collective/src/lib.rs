@@ -1,18 +1,4 @@
-//! Exact sums across the workers of one job.
-//!
-//! ```
-//! use gbt_collective::{Collective, InProcess, Op};
-//!
-//! std::thread::scope(|scope| {
-//!     for worker in InProcess::group(3) {
-//!         scope.spawn(move || {
-//!             let mut words = [worker.rank() as u64, 10];
-//!             worker.reduce(&mut words, Op::Add).unwrap();
-//!             assert_eq!(words, [3, 30]);
-//!         });
-//!     }
-//! });
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod in_process;
 #[cfg(feature = "tcp")]

@@ -1,21 +1,4 @@
-//! Gradient boosting and AdaBoost, on data in memory or, through a [`Spool`], on disk.
-//!
-//! ```
-//! use gbt_core::{Dataset, Model, Params, Table};
-//!
-//! let x: Vec<f64> = (0..400).map(f64::from).collect();
-//! let y: Vec<f64> = x.chunks(2).map(|row| row[0].sqrt()).collect();
-//! let data = Dataset::new(Table::from_rows(&x, 2)?, &y);
-//! let model = gbt_core::train(&Params::new().max_depth(4), &data)?;
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("model.gbt");
-//! model.save(&path)?;
-//! let predictions = Model::load(&path)?.predict(&Table::from_rows(&[100.0, 101.0], 2)?)?;
-//! assert!((predictions[0] - 10.0).abs() < 0.2);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! [`Trainer`] adds validation sets, cross-validation, resuming, callbacks, and losses and metrics of your own.
+#![doc = include_str!("../README.md")]
 
 mod adaboost;
 mod blocked;

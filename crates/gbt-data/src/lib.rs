@@ -1,26 +1,4 @@
-//! Training data in the form that split finders scan.
-//!
-//! A [`BinnedMatrix`] holds each cell as the number of its bin, twice: by column in blocks of
-//! rows, to partition nodes, and by row in [`Panel`]s, to build histograms. The layout follows the
-//! content, so a mostly zero table costs only its other cells whether it came sparse or dense.
-//!
-//! A [`PagedMatrix`] has the same bins in pages, which need not fit in memory.
-//!
-//! [`SortedBlocks`] holds the values themselves, each column sorted once, for exact splits and for
-//! proposing bins from weighted quantiles.
-//!
-//! ```
-//! use gbt_data::BinnedMatrix;
-//! use gbt_table::{Schema, Table};
-//!
-//! let table = Table::from_rows(&[1.0, 5.0, f64::NAN, 2.0], 1)?;
-//! let (schema, _) = Schema::learn(&table, &Default::default())?;
-//! let matrix = BinnedMatrix::new(&schema, &table, 256)?;
-//! let bins = &matrix.features()[0].bins;
-//! assert_eq!(bins.cuts(), [1.5, 3.5]);
-//! assert_eq!(bins.missing_bin(), Some(3));
-//! # Ok::<(), gbt_table::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod binning;
 mod bins;

@@ -1,16 +1,4 @@
-//! Why a model predicts what it does: SHAP values and interactions, permutation importance, and
-//! partial dependence.
-//!
-//! ```no_run
-//! use gbt_explain::Explainer;
-//! use gbt_model::{Model, Predict};
-//! use gbt_table::Table;
-//!
-//! let model = Model::load("model.gbt")?;
-//! let row = Table::from_rows(&[5.1, 3.5, 1.4, 0.2], 4)?;
-//! let contributions = Explainer::new(&model, &Predict::new())?.shap(&row)?;
-//! # Ok::<(), gbt_explain::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod dependence;
 mod edit;

@@ -1,11 +1,4 @@
-//! Other libraries' model files. An import predicts as its own library does, and an export as the
-//! model does; whatever would not is refused with the reason. `docs/interop.md` has the rules.
-//!
-//! ```no_run
-//! let model = gbt_interop::load("xgboost.json")?;
-//! gbt_interop::save(&model, "model.onnx", gbt_interop::Format::Onnx)?;
-//! # Ok::<(), gbt_interop::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod error;
 mod export;

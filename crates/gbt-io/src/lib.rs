@@ -1,18 +1,4 @@
-//! Reads CSV, TSV, LIBSVM, Parquet and Arrow data into [`Table`]s, whole or as a [`Stream`].
-//!
-//! A file gives the table that its author meant or, where that is in doubt, an [`Error`] that
-//! names the place and the option that settles it. `docs/files.md` has the rules. Work runs on
-//! the current rayon pool, and the result does not depend on its size.
-//!
-//! ```
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("houses.csv");
-//! std::fs::write(&path, "town;price\nYork;1.250,5\nBath;980\n")?;
-//! let mut frame = gbt_io::read(&path, &gbt_io::ReadOptions::default())?;
-//! assert_eq!(frame.table.remove("price")?.to_vec(), [1250.5, 980.0]);
-//! assert!(frame.origin.locate(1).ends_with("houses.csv, line 3"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod arrow;
 mod cell;

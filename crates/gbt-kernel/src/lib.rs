@@ -1,5 +1,4 @@
-//! What gbt's kernels stand on: the choice of instruction set, threads, large buffers, paging, and
-//! arithmetic that gives the same bits on every machine and in any order.
+#![doc = include_str!("../README.md")]
 
 mod buffer;
 mod job;

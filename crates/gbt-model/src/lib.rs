@@ -1,13 +1,4 @@
-//! A trained model: its trees, its file, and its predictions. Nothing here trains.
-//!
-//! ```no_run
-//! use gbt_model::Model;
-//! use gbt_table::Table;
-//!
-//! let model = Model::load("model.gbt")?;
-//! let predictions = model.predict(&Table::from_rows(&[5.1, 3.5, 1.4, 0.2], 4)?)?;
-//! # Ok::<(), gbt_model::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod atomic;
 mod combine;
@@ -33,6 +24,7 @@ pub use describe::figure;
 pub use disk::{FileError, load_file, save_file};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
+pub use gbt_table::{self as table, Column, SparseRows, Table};
 pub use header::Header;
 pub use importance::Importance;
 pub use model::Model;

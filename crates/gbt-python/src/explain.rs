@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use crate::caller::stoppable;
 use crate::data::{PyColumn, PyDataset, PyTable, all};
 use crate::error::raise;
-use crate::model::{Model, Options, scoring, threads};
+use crate::model::Model;
+use crate::options::{Options, scoring, threads};
 
 /// Explaining a row takes about as long as predicting this many.
 const SHAP_COST: usize = 1000;

@@ -9,25 +9,38 @@ mod diagnostics;
 mod error;
 mod explain;
 mod files;
+mod job;
 mod lent;
 mod model;
 mod objects;
+mod options;
 mod report;
 mod train;
+mod trained;
 mod workers;
 
 use pyo3::prelude::*;
+
+/// Runs the `gbt` command, and gives its exit status.
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| gbt_cli::run(arguments))
+}
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use crate::arrow::{ArrowColumn, arrow_columns};
     #[pymodule_export]
+    use crate::command;
+    #[pymodule_export]
     use crate::explain::{grid, partial_dependence, permutation_importance, shap};
     #[pymodule_export]
     use crate::files::require_columns;
     #[pymodule_export]
-    use crate::model::Model;
+    use crate::job::check_names;
+    #[pymodule_export]
+    use crate::model::{Model, evaluate};
     #[pymodule_export]
     use crate::objects::factorize;
     #[pymodule_export]
@@ -36,7 +49,7 @@ mod _native {
         write_text,
     };
     #[pymodule_export]
-    use crate::train::{check_names, evaluate, train, train_batches, train_files};
+    use crate::train::{train, train_batches, train_files};
     #[pymodule_export]
     use crate::workers::{PeerError, Worker};
 

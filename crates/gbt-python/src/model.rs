@@ -3,47 +3,32 @@ use std::path::PathBuf;
 
 use gbt::model::Coverage;
 use gbt::table::{Classes, Kind, Number};
-use gbt::{Link, Output, Params, Predict, Table, Value};
+use gbt::{Link, Output, Predict, Table, Value};
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::caller::stoppable;
-use crate::data::{PyColumn, PyTable, all};
+use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
 use crate::files::{File, Roles};
+use crate::options::{Options, only, scoring, threads};
 
 /// This many pairs of a row and a tree take long enough to be worth a thread that watches for Ctrl-C.
 const LONG_WORK: usize = 50_000_000;
 
-/// The offsets, the first round and the one after the last, `n_jobs`, and `strict`.
-#[derive(FromPyObject)]
-pub struct Options<'py>(Vec<PyColumn<'py>>, Option<(usize, usize)>, i64, bool);
-
-impl Options<'_> {
-    pub fn predict(&self, output: &str) -> PyResult<Predict<'_>> {
-        let threads = if self.2 == 0 { None } else { threads(self.2)? };
-        let rounds = self.1.map(|(first, end)| first..end);
-        Ok(only(output)?.offsets(all(&self.0)?).rounds(rounds).threads(threads).strict(self.3))
-    }
-}
-
-pub fn threads(n_jobs: i64) -> PyResult<Option<usize>> {
-    let mut params = Params::new();
-    params.set("n_jobs", n_jobs).map_err(raise)?;
-    Ok(params.threads())
-}
-
-/// The parameters of an evaluation on the current threads.
-pub fn scoring(metrics: Vec<String>) -> Params {
-    let mut params = Params::new();
-    params.eval_metric = Some(metrics).filter(|names| !names.is_empty());
-    params
-}
-
-fn only(output: &str) -> PyResult<Predict<'static>> {
-    Ok(Predict::new().output(output.parse().map_err(raise)?))
+#[pyfunction]
+pub fn evaluate(
+    py: Python<'_>,
+    model: &Model,
+    data: PyDataset<'_>,
+    metrics: Vec<String>,
+    n_jobs: i64,
+) -> PyResult<Vec<(String, f64)>> {
+    let threads = threads(n_jobs)?;
+    let data = data.dataset(threads)?;
+    stoppable(py, threads, || gbt::evaluate(&model.0, &data, &scoring(metrics)))
 }
 
 #[pyclass(frozen, module = "gbt._native")]

@@ -12,7 +12,8 @@ use crate::caller::{Caller, stoppable, supervise};
 use crate::data::{PyDataset, PyTable};
 use crate::error::raise;
 use crate::files::{File, Roles};
-use crate::model::{Model, Options, scoring};
+use crate::model::Model;
+use crate::options::{Options, scoring};
 
 #[derive(IntoPyObject)]
 pub struct PyChart {

@@ -14,7 +14,9 @@ use pyo3::types::PyIterator;
 use crate::caller::supervise;
 use crate::data::PyDataset;
 use crate::error::raise;
-use crate::train::{Job, Trained, task_of};
+use crate::job::Job;
+use crate::train::task_of;
+use crate::trained::Trained;
 
 pyo3::create_exception!(
     gbt._native,
@@ -91,10 +93,8 @@ impl Worker {
         let paging = self.part_of(params.paging_after_input().map_err(raise)?);
         let data = sets.next().ok_or_else(|| PyValueError::new_err("there are no batches"))?;
         supervise(py, |caller| {
-            let mut trainer = job.trainer(&params, caller).paging(paging).among(self.ring.clone());
-            for (index, set) in sets.enumerate() {
-                trainer = trainer.validate(format!("validation_{index}"), set);
-            }
+            let trainer =
+                job.trainer(&params, sets, caller).paging(paging).among(self.ring.clone());
             let trained = trainer.train(&data).map(Trained::from);
             trained.map_err(|error| match error.collective() {
                 Some(cause) => raise_among(cause),

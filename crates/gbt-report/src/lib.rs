@@ -1,8 +1,4 @@
-//! One self-contained HTML page on how a model does on some rows, and why.
-//!
-//! A [`Report`] is plain numbers and texts until [`Report::html`] draws it, so any other program can
-//! draw the same [`Chart`]s. Work runs on the current rayon pool. The `gbt` crate makes a report
-//! from a data set or a file.
+#![doc = include_str!("../README.md")]
 
 mod adaboost;
 mod baseline;

@@ -1,19 +1,4 @@
-//! Quantiles of weighted values in little memory, with a guaranteed error: the weighted quantile
-//! sketch of Chen and Guestrin's XGBoost paper.
-//!
-//! A [`Summary`] keeps some of the values, each with bounds on its rank. Summaries of separate data
-//! [`merge`](Summary::merge) without gaining error, and [`prune`](Summary::prune) trades size for
-//! error. A [`Sketch`] does both as values stream in.
-//!
-//! ```
-//! let mut sketch = gbt_sketch::Sketch::new(0.01)?;
-//! for value in 0..100_000 {
-//!     sketch.push(f64::from(value), 1.0)?;
-//! }
-//! let median = sketch.summary().quantile(0.5).unwrap();
-//! assert!((median - 50_000.0).abs() <= 500.0);
-//! # Ok::<(), gbt_sketch::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod ruler;
 mod sketch;

@@ -1,23 +1,4 @@
-//! Borrowed views of the caller's data, and the schema that says how a model reads them.
-//!
-//! A [`Table`] is data as it came: dense, sparse or column by column, in any number type. A
-//! [`Schema`] is what training took its columns to be. Binding one to the other gives
-//! [`Features`], in which every cell is an `f64`: a number, a category's code, or NaN for missing.
-//!
-//! ```
-//! use gbt_table::{Column, Schema, SchemaOptions, Table};
-//!
-//! let table = Table::from_named_columns([
-//!     ("rooms", Column::new(vec![3, 5])),
-//!     ("town", Column::from_texts([Some("York"), Some("Bath")])),
-//! ])?;
-//! let (schema, _notes) = Schema::learn(&table, &SchemaOptions::default())?;
-//! let gbt_table::Features::Dense(features) = schema.bind(&table)? else { unreachable!() };
-//! let mut towns = [0.0; 2];
-//! features.read(1, 0, &mut towns);
-//! assert_eq!(towns, [1.0, 0.0]);
-//! # Ok::<(), gbt_table::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod classes;
 mod column;

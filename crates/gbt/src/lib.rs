@@ -1,19 +1,4 @@
-//! Gradient-boosted trees. This crate is all of `gbt-core`, and a feature for each of these:
-//!
-//! - `io`: training and prediction from files.
-//! - `interop`: loading and saving other libraries' models.
-//! - `explain`: SHAP values, permutation importance and partial dependence.
-//! - `report`: an HTML page on a model.
-//!
-//! ```no_run
-//! use gbt::{Files, Params, Trainer};
-//!
-//! let files = Files::new().target("price");
-//! let training = files.train(Trainer::new(&Params::new()), "train.csv", &[])?;
-//! training.model.save("model.gbt")?;
-//! let prices = files.predict(&gbt::load("model.gbt")?, "new.csv")?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "io")]
 mod files;
