@@ -1,6 +1,5 @@
 //! The project's chores. Run them with `cargo xtask`.
 
-mod c_api;
 mod python;
 mod system;
 mod test;
@@ -13,7 +12,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 
 const USAGE: &str = "usage: cargo xtask <chore>
 
-  test      Run every lint and test, in Rust, C and Python
+  test      Run every lint and test, and the manual's examples
   bench     Compare the split finders; see `cargo xtask bench --help`
   codegen   Rewrite the files that are made from the parameters, and the C header";
 

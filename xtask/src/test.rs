@@ -5,19 +5,33 @@ use std::io::Write;
 
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{Result, c_api, python, system};
+use crate::{Result, python, system};
 
 const DOWNSTREAM: &str = "examples/downstream";
 
 pub fn run(shell: &Shell) -> Result {
     cmd!(shell, "cargo fmt --all --check").run()?;
+    check_serving_dependencies(shell)?;
     side_by_side(shell, build, |shell| {
         system::install(shell)?;
         python::install(shell)?;
         python::lint(shell)
     })?;
     python::build(shell)?;
-    side_by_side(shell, test_rust_and_c, python::test)
+    side_by_side(shell, test_rust, python::test)
+}
+
+/// A program that only predicts must not have to compile the training code, or Arrow.
+fn check_serving_dependencies(shell: &Shell) -> Result {
+    let ours = ["gbt-collective", "gbt-kernel", "gbt-model", "gbt-objective", "gbt-table"];
+    let is_barred = |name: &&str| {
+        ["gbt", "arrow", "parquet"].iter().any(|family| name.starts_with(family))
+            && !ours.contains(name)
+    };
+    let tree =
+        cmd!(shell, "cargo tree --locked -p gbt-model --edges=no-dev --prefix=none").read()?;
+    let barred = tree.lines().filter_map(|line| line.split(' ').next()).find(is_barred);
+    barred.map_or(Ok(()), |name| Err(format!("gbt-model must not depend on {name}").into()))
 }
 
 fn build(shell: &Shell) -> Result {
@@ -25,14 +39,13 @@ fn build(shell: &Shell) -> Result {
     // Linux's Pythons often come without a library to link to, and an extension needs none.
     let _extension =
         cfg!(target_os = "linux").then(|| shell.push_env("PYO3_BUILD_EXTENSION_MODULE", "1"));
-    // For the C library, and the `gbt` command that the Python tests run. Fewer packages or targets
+    // For the libraries and the `gbt` command that the Python tests run. Fewer packages or targets
     // would give the dependencies other features than the tests do, and so other builds.
     Ok(cmd!(shell, "cargo build --locked --workspace --lib --tests").run()?)
 }
 
-fn test_rust_and_c(shell: &Shell) -> Result {
+fn test_rust(shell: &Shell) -> Result {
     cmd!(shell, "cargo test --locked --workspace -- --nocapture").run()?;
-    c_api::run_example(shell)?;
     downstream(shell)
 }
 

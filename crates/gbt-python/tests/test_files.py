@@ -2,27 +2,24 @@
 
 import io
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
 import xgboost
+from manual import BUILT, ROOT
 from sklearn.datasets import load_svmlight_file
 
 import gbt
 
-ROOT = Path(__file__).parents[3]
 SHARED = ROOT.parent / "shared" / "data"
 HOUSES = ROOT / "examples" / "data" / "houses.csv"
 
 
 def run(*arguments):
-    command = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "gbt"
-    return subprocess.run([command, *arguments], check=True, capture_output=True).stdout
+    return subprocess.run([BUILT / "gbt", *arguments], check=True, capture_output=True).stdout
 
 
 def test_a_file_a_frame_and_the_command_line_give_the_same_bytes(tmp_path):

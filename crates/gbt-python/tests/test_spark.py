@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import manual
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,6 +89,10 @@ def added(model, frame, name="prediction"):
 
 def assert_same(fitted, local, x, **more):
     np.testing.assert_array_equal(fitted.model_.predict(x, **more), local.model_.predict(x, **more))
+
+
+def test_the_manuals_example_runs(spark, tmp_path, monkeypatch):
+    manual.run(manual.SPARK_PAGE, tmp_path, monkeypatch)
 
 
 def test_one_worker_and_three_give_the_model_of_one_machine(frame, rows):
