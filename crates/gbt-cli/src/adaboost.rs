@@ -94,12 +94,13 @@ pub fn to_json(diagnostics: &Diagnostics, model: &Model) -> serde_json::Value {
         })
     };
     let row = |(row, weight): (usize, f64)| json!({"row": row + 1, "weight": weight});
+    let heaviest: Vec<_> = diagnostics.heaviest_rows(LISTED_ROWS).into_iter().map(row).collect();
     json!({
         "rounds": diagnostics.rounds.iter().map(round).collect::<Vec<_>>(),
         "stages": diagnostics.stages.iter().map(stage).collect::<Vec<_>>(),
         "ended": diagnostics.ended,
         "columns": columns(diagnostics, model),
         "margin_percentiles": diagnostics.margin_quantiles(100),
-        "heaviest_rows": diagnostics.heaviest_rows(LISTED_ROWS).into_iter().map(row).collect::<Vec<_>>(),
+        "heaviest_rows": heaviest,
     })
 }

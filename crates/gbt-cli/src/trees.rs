@@ -77,7 +77,10 @@ impl Trees<'_> {
                 json!(tree.values(at))
             };
             if let Some(formula) = tree.formulas().get(at) {
-                let term = |&(column, coefficient): &(usize, f64)| json!({"column": self.schema.name(column), "coefficient": coefficient});
+                let term = |&(column, coefficient): &(usize, f64)| {
+                    let column = self.schema.name(column);
+                    json!({"column": column, "coefficient": coefficient})
+                };
                 node["constant"] = json!(formula.constant);
                 node["terms"] = formula.terms.iter().map(term).collect();
             }

@@ -6,8 +6,8 @@ use gbt_objective::math::exp;
 
 use crate::chart::thinned;
 use crate::curves::rounds_axis;
-use crate::fit::Ranked;
 use crate::page::{extent_of, grouped, percent};
+use crate::ranked::Ranked;
 use crate::subject::{Predicted, Sample};
 use crate::{Axis, Cell, Chart, Error, Labels, Mark, Section, Sheet, Subject};
 

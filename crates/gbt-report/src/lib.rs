@@ -10,6 +10,7 @@ mod html;
 mod importance;
 mod overview;
 mod page;
+mod ranked;
 mod shap;
 mod subject;
 mod task;

@@ -3,9 +3,9 @@
 use gbt_model::Model;
 use gbt_objective::{Link, Targets};
 
-use super::{Ranked, bins_for};
 use crate::chart::thinned;
 use crate::page::{amount, grouped, highest, percent};
+use crate::ranked::{Ranked, bins_for};
 use crate::subject::Predicted;
 use crate::task::{MOST_LINES, output_names};
 use crate::{Axis, Cell, Chart, Mark, Section, Sheet};

@@ -3,8 +3,8 @@
 use gbt_model::Model;
 use gbt_objective::Targets;
 
-use super::{Ranked, bins_for};
 use crate::page::{extent_of, percent};
+use crate::ranked::{Ranked, bins_for};
 use crate::subject::{Predicted, spread};
 use crate::task::{output_names, titled};
 use crate::{Axis, Cell, Chart, Mark, Section, Sheet};

@@ -2,8 +2,8 @@
 
 use gbt_objective::Targets;
 
-use super::Ranked;
 use crate::chart::{extent, thinned};
+use crate::ranked::Ranked;
 use crate::subject::Predicted;
 use crate::{Axis, Chart, Mark, Section};
 
