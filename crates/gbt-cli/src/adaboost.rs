@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gbt::{Diagnostics, Model, RoundReport, StageReport};
 use serde_json::json;
 
-use crate::summary::{figure, line, list};
+use crate::text::{figure, line, list};
 
 /// The heaviest rows that JSON lists.
 const LISTED_ROWS: usize = 100;
@@ -77,7 +77,14 @@ pub fn write(diagnostics: &Diagnostics, model: &Model, out: &mut dyn Write) -> i
 }
 
 pub fn to_json(diagnostics: &Diagnostics, model: &Model) -> serde_json::Value {
-    let round = |round: &RoundReport| json!({"error": round.error, "alpha": round.alpha, "training_error": round.training_error, "bound": round.bound});
+    let round = |round: &RoundReport| {
+        json!({
+            "error": round.error,
+            "alpha": round.alpha,
+            "training_error": round.training_error,
+            "bound": round.bound,
+        })
+    };
     let stage = |stage: &StageReport| {
         json!({
             "trees": stage.trees,
@@ -87,12 +94,13 @@ pub fn to_json(diagnostics: &Diagnostics, model: &Model) -> serde_json::Value {
         })
     };
     let row = |(row, weight): (usize, f64)| json!({"row": row + 1, "weight": weight});
+    let heaviest: Vec<_> = diagnostics.heaviest_rows(LISTED_ROWS).into_iter().map(row).collect();
     json!({
         "rounds": diagnostics.rounds.iter().map(round).collect::<Vec<_>>(),
         "stages": diagnostics.stages.iter().map(stage).collect::<Vec<_>>(),
         "ended": diagnostics.ended,
         "columns": columns(diagnostics, model),
         "margin_percentiles": diagnostics.margin_quantiles(100),
-        "heaviest_rows": diagnostics.heaviest_rows(LISTED_ROWS).into_iter().map(row).collect::<Vec<_>>(),
+        "heaviest_rows": heaviest,
     })
 }
