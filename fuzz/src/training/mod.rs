@@ -3,7 +3,7 @@
 mod settings;
 
 use gbt_core::objective::losses::Labels;
-use gbt_core::table::{Features, Kind};
+use gbt_core::table::Features;
 use gbt_core::{
     Column, Dataset, Model, Output, Paging, Params, Predict, SparseRows, Table, Trainer, train,
 };
@@ -16,7 +16,11 @@ use crate::scoring;
 /// input chooses.
 pub fn check(input: &[u8]) {
     let choices = &mut Choices(input);
-    let (invariant, (params, labels)) = (choices.byte(), settings::choose(choices));
+    let (invariant, (mut params, labels)) = (choices.byte(), settings::choose(choices));
+    let sign = if invariant < 128 { 1.0 } else { -1.0 };
+    if invariant % 8 == 7 {
+        params.set("monotone_constraints", format!("0={sign}").as_str()).unwrap();
+    }
     let rows = choices.pick(&[30, 0, 1, 2, 3, 7, 12, 65, 140]);
     let mut columns: Vec<_> = (0..=choices.below(5)).map(|_| choices.numbers(rows)).collect();
     let (data, offsets) = dataset(dense(&columns), labels, choices);
@@ -61,8 +65,7 @@ pub fn check(input: &[u8]) {
             assert_same(train(&params, &data.clone().with_table(sparse(&columns))).unwrap());
         }
         6 => assert_same(paged(&params, &data)),
-        _ => {
-            let Some(sign) = monotone_sign(&model) else { return };
+        7 => {
             let before = columns[0].clone();
             columns[0].rotate_left(1);
             let (moved, schema) = (dense(&columns), &model.header().schema);
@@ -78,13 +81,8 @@ pub fn check(input: &[u8]) {
                 assert!(holds || !was_present[row] || !is_present[row], "row {row}");
             }
         }
+        _ => {}
     }
-}
-
-fn monotone_sign(model: &Model) -> Option<f64> {
-    let signs = model.header().params.get("monotone_constraints")?.to_string();
-    let sign = if signs.contains('-') { -1.0 } else { 1.0 };
-    (signs.contains('1') && *model.header().schema.kind(0) == Kind::Number).then_some(sign)
 }
 
 fn paged(params: &Params, data: &Dataset<'_>) -> Model {
