@@ -5,8 +5,8 @@ use gbt_kernel::Team;
 
 use crate::columns::Store;
 use crate::cuts::Census;
-use crate::panel::PADDING_CELLS;
-use crate::{CELL_ALIGNMENT, Feature, MAX_BLOCK_ROWS, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel};
+use crate::panel::{MAX_BYTE_SLOTS, PADDING_CELLS};
+use crate::{CELL_ALIGNMENT, Feature, MAX_BLOCK_ROWS, MAX_PANEL_CELLS, Panel};
 
 /// The features of a binned table and the cells of their histograms, without any rows.
 pub struct Layout {

@@ -31,5 +31,5 @@ pub use error::Error;
 pub use layout::Layout;
 pub use matrix::{BinnedMatrix, Feature, MAX_BINS};
 pub use paged::{BinPage, PagedMatrix};
-pub use panel::{CELL_ALIGNMENT, Codes, MAX_BYTE_SLOTS, MAX_PANEL_CELLS, Panel, Slot};
+pub use panel::{CELL_ALIGNMENT, Codes, MAX_PANEL_CELLS, Panel, Slot};
 pub use sorted::{SortedBlocks, SortedColumn};

@@ -5,7 +5,7 @@ use crate::columns::ColumnBlock;
 use crate::{BinColumn, Feature, transpose};
 
 /// The most features in a panel of [`Codes::Bytes`].
-pub const MAX_BYTE_SLOTS: usize = 32;
+pub(crate) const MAX_BYTE_SLOTS: usize = 32;
 /// The most cells in a panel's histogram.
 pub const MAX_PANEL_CELLS: usize = 1 << 16;
 /// Each slot's cells, and the flags' cells together, come in multiples of this.

@@ -161,7 +161,7 @@ impl SortedBlocks {
     }
 
     /// Whether any block is in a cache file.
-    pub fn is_paged(&self) -> bool {
+    fn is_paged(&self) -> bool {
         self.pages.stored_bytes() > 0
     }
 

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::accumulate;
 use super::histogram::{Histogram, Pool};
+use super::queue::Queue;
 use super::rows::Segment;
 use super::search::offer_threshold;
 use crate::best::Best;
@@ -42,7 +43,7 @@ impl Search<'_> {
                 accumulate::build(
                     (panel, codes),
                     self.gradients,
-                    &ours.collect::<Vec<_>>(),
+                    &Queue::new(&ours.collect::<Vec<_>>()),
                     &mut histogram,
                 );
                 histogram

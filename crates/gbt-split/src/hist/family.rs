@@ -7,10 +7,12 @@ use gbt_data::{Codes, Layout, Panel};
 use rayon::prelude::*;
 
 use super::histogram::{Histogram, Pool};
+use super::queue::Queue;
 use super::rows::{Rows, Segment};
 use super::search::best_split;
 use super::{Node, accumulate};
 use crate::best::Best;
+use crate::lanes::CHUNK_ROWS;
 use crate::{GainRule, Gradients, NodeId, Query, Sums};
 
 const TASK_SEGMENTS: usize = 128;
@@ -100,8 +102,6 @@ pub(super) struct PanelWork<'a> {
     pub gradients: &'a Gradients,
     pub rule: &'a GainRule,
     pub queries: &'a [Query<'a>],
-    /// A histogram of more rows than this is shared between threads.
-    pub grain: usize,
 }
 
 impl<'a> PanelWork<'a> {
@@ -169,20 +169,26 @@ impl<'a> PanelWork<'a> {
         Some(Outcome { query: member.query?, panel: self.index, best: best?, histogram })
     }
 
+    /// Threads that have nothing else to do join in, each with a histogram of its own.
     pub fn build(&self, codes: &Codes, segments: &[Segment<'_>], rows: usize) -> Histogram {
-        if rows <= self.grain.max(16 * self.rows_per_pass()) || segments.len() < 2 {
+        let worthwhile = rows / (16 * self.rows_per_pass()).max(CHUNK_ROWS);
+        self.share(codes, &Queue::new(segments), worthwhile.min(rayon::current_num_threads()))
+    }
+
+    fn share(&self, codes: &Codes, queue: &Queue<'_>, threads: usize) -> Histogram {
+        if threads < 2 {
             let mut histogram = self.pool.take(self.panel().cells, self.rule.counts_rows());
-            accumulate::build((self.panel(), codes), self.gradients, segments, &mut histogram);
+            accumulate::build((self.panel(), codes), self.gradients, queue, &mut histogram);
             return histogram;
         }
-        let (head, tail) = segments.split_at(segments.len() / 2);
-        let head_rows = head.iter().map(|segment| segment.rows.len()).sum();
         let (mut sum, part) = rayon::join(
-            || self.build(codes, head, head_rows),
-            || self.build(codes, tail, rows - head_rows),
+            || self.share(codes, queue, threads / 2),
+            || (!queue.is_empty()).then(|| self.share(codes, queue, threads.div_ceil(2))),
         );
-        sum.add(&part, 1.0);
-        self.pool.give(part);
+        if let Some(part) = part {
+            sum.add(&part, 1.0);
+            self.pool.give(part);
+        }
         sum
     }
 }

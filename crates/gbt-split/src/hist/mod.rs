@@ -1,9 +1,11 @@
 mod accumulate;
+mod add;
 mod classes;
 mod divide;
 mod family;
 mod histogram;
 mod paged;
+mod queue;
 mod rows;
 mod search;
 mod source;
@@ -99,7 +101,6 @@ impl HistFinder {
         let (layout, pools) = (&*self.layout, &self.pools);
         let mut histograms: Vec<Vec<_>> = match &mut self.source {
             Source::Memory(rows) => {
-                let grain = layout.rows() * pools.len() / (8 * rayon::current_num_threads());
                 let of_node = |&node: &NodeId| {
                     let segments = rows.segments(node);
                     let count = segments.iter().map(|segment| segment.rows.len()).sum();
@@ -112,7 +113,6 @@ impl HistFinder {
                             gradients,
                             rule,
                             queries: &[],
-                            grain,
                         }
                         .build(codes, &segments, count)
                     };
@@ -176,9 +176,7 @@ impl HistFinder {
         let families = unfused.unwrap_or_else(|| families(&self.nodes, memory, queries, room));
         let (layout, pools) = (&*self.layout, &self.pools);
 
-        let summed: usize = families.iter().map(|family| family.members[0].rows).sum();
-        let (threads, panels) = (rayon::current_num_threads(), pools.len());
-        let grain = if threads > 1 { summed * panels / (4 * threads) } else { usize::MAX };
+        let panels = pools.len();
         // By panel first, so that a thread tends to meet the same panel at every level.
         let mut tasks = Vec::with_capacity(panels * families.len());
         for panel in 0..panels {
@@ -191,7 +189,7 @@ impl HistFinder {
         let run = |(index, family, parent, ready): (usize, &Family<'_>, _, _)| {
             pace();
             let (pool, codes) = (&pools[index], memory.map(|rows| &rows.matrix.codes()[index]));
-            PanelWork { layout, index, codes, pool, gradients, rule, queries, grain }
+            PanelWork { layout, index, codes, pool, gradients, rule, queries }
                 .family(family, parent, ready)
         };
         let outcomes: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();

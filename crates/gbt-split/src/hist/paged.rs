@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::accumulate::accumulate;
 use super::histogram::{Histogram, Pool};
+use super::queue::Queue;
 use super::rows::{Lists, Segment};
 use super::{BinnedRows, KEPT_BYTES, Route};
 use crate::{FinderError, Gradients, NodeId, Sums};
@@ -107,7 +108,7 @@ impl BinnedRows for PagedRows {
                                 (panel, codes),
                                 gradients,
                                 first_row,
-                                &[segment],
+                                &Queue::new(&[segment]),
                                 &mut histograms[index],
                                 false,
                             );

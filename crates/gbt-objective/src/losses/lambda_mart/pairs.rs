@@ -1,12 +1,10 @@
+//! Ranking one query's rows, and summing the pulls of their pairs.
+
 use std::f64::consts::LOG2_E;
-use std::sync::Arc;
 
-use fearless_simd::dispatch;
-use gbt_kernel::simd;
-
-use super::{MIN_HESSIAN, require, softplus};
-use crate::math::{decay, from_integer, ln, power_of_two, to_integer};
-use crate::{GradPair, Hessian, Link, Loss, Metric, Reach, Targets, metrics};
+use super::{LambdaMart, Relevance, discounts, gain};
+use crate::losses::MIN_HESSIAN;
+use crate::math::{decay, ln};
 
 /// Rows that meet one row at a time. It is fixed, so that sums have one order on every machine.
 const LANES: usize = 8;
@@ -15,84 +13,37 @@ type Lanes = [f32; LANES];
 /// A row this far behind the scale of the odds starts a new one, well before they would underflow.
 const ODDS_REACH: f32 = 24.0;
 
-/// What swapping two rows of a query is worth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relevance {
-    /// The change in NDCG.
-    Ndcg {
-        /// Whether the gain is 2ʸ − 1, and not y.
-        exponential: bool,
-    },
-    /// The change in average precision, for labels 0 and 1.
-    Map,
-    /// 1.
-    Pairwise,
-}
-
-/// LambdaMART, with XGBoost's weights. Within a query, each pair of rows with different labels, one
-/// of them among the `top` by score, adds
-///
-/// ```text
-/// Δ · ln(1 + exp(f_worse − f_better)) / (|f_worse − f_better| + 0.01)
-/// ```
-///
-/// where Δ is the worth of swapping them, and all but the logarithm is fixed for the round. A query's
-/// gradients are then scaled so that their size L becomes log₂(1 + L).
-#[derive(Clone, Copy, Debug)]
-pub struct LambdaMart {
-    /// What gives Δ.
-    pub relevance: Relevance,
-    /// The ranks that matter.
-    pub top: usize,
-}
-
-/// NDCG's gain.
-#[inline(always)]
-pub(crate) fn gain(label: f64, exponential: bool) -> f64 {
-    let whole = to_integer(label);
-    match whole {
-        _ if !exponential => label,
-        0..32 if from_integer(whole) == label => power_of_two(whole) - 1.0,
-        _ => libm::exp2(label) - 1.0,
-    }
-}
-
-/// NDCG's discount of the first `ranks`.
-pub(crate) fn discounts(ranks: usize) -> Vec<f64> {
-    (0..ranks).map(|rank| (ln(rank as f64 + 2.0) * LOG2_E).recip()).collect()
-}
-
 /// One query's rows by falling score, padded to whole lanes. Swapping ranks `i < j` is worth
 /// `|gains[i] − gains[j]| · |upper[i] − lower[j]|`.
 #[derive(Default)]
-struct Ranked {
+pub(super) struct Ranked {
     /// The bits of how far a row is behind the first, above the row.
     order: Vec<u64>,
-    behind: Vec<f32>,
+    pub behind: Vec<f32>,
     /// The exponentials of the scores, on the scale of a row near the one that is being pulled.
     odds: Vec<f32>,
-    gains: Vec<f32>,
-    upper: Vec<f32>,
-    lower: Vec<f32>,
-    g: Vec<f32>,
-    h: Vec<f32>,
+    pub gains: Vec<f32>,
+    pub upper: Vec<f32>,
+    pub lower: Vec<f32>,
+    pub g: Vec<f32>,
+    pub h: Vec<f32>,
     /// The gains before they are scaled and rounded, and their bits in rising order.
     exact_gains: Vec<f64>,
     ideal: Vec<u64>,
     discounts: Vec<f64>,
     /// What is added to a gap between scores before dividing by it.
-    least_gap: f32,
+    pub least_gap: f32,
 }
 
 impl Ranked {
-    fn row(&self, rank: usize) -> usize {
+    pub(super) fn row(&self, rank: usize) -> usize {
         self.order[rank] as u32 as usize
     }
 }
 
 impl LambdaMart {
     #[inline(always)]
-    fn rank(&self, labels: &[f64], scores: &[f64], ranked: &mut Ranked) {
+    pub(super) fn rank(&self, labels: &[f64], scores: &[f64], ranked: &mut Ranked) {
         let Ranked { order, behind, gains, upper, lower, g, h, exact_gains, ideal, .. } = ranked;
         let first = scores.iter().copied().fold(f64::MIN, f64::max);
         // Numbers that are not negative order as their bits do, and integers sort fastest.
@@ -156,13 +107,13 @@ impl LambdaMart {
     }
 
     /// The most that a gap between gains counts for.
-    fn most_gain(&self) -> f32 {
+    pub(super) fn most_gain(&self) -> f32 {
         if self.relevance == Relevance::Pairwise { 1.0 } else { f32::MAX }
     }
 
     /// Sums the pairs into `g` and `h`, and returns the query's scale.
     #[inline(always)]
-    fn pull(&self, ranked: &mut Ranked) -> f64 {
+    pub(super) fn pull(&self, ranked: &mut Ranked) -> f64 {
         let (len, mut size) = (ranked.order.len(), 0.0);
         let [behind, gains, lower] = [&ranked.behind, &ranked.gains, &ranked.lower]
             .map(|plane| plane.as_chunks::<LANES>().0);
@@ -214,7 +165,7 @@ impl LambdaMart {
 }
 
 #[inline(always)]
-fn worth(gain_gap: f32, most: f32, place_gap: f32) -> f32 {
+pub(super) fn worth(gain_gap: f32, most: f32, place_gap: f32) -> f32 {
     (if gain_gap.abs() < most { gain_gap.abs() } else { most }) * place_gap.abs()
 }
 
@@ -223,98 +174,24 @@ fn total([a, b, c, d, e, f, g, h]: Lanes) -> f32 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
-impl Loss for LambdaMart {
-    fn name(&self) -> &str {
-        match self.relevance {
-            Relevance::Ndcg { .. } => "rank:ndcg",
-            Relevance::Map => "rank:map",
-            Relevance::Pairwise => "rank:pairwise",
-        }
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{GradPair, Loss, Targets};
 
-    fn outputs(&self) -> usize {
-        1
-    }
-
-    fn reach(&self) -> Reach {
-        Reach::Query
-    }
-
-    /// Both rows of a pair step at once, so `h` is twice the Hessian's diagonal.
-    fn hessian(&self) -> Hessian {
-        Hessian::StandIn
-    }
-
-    fn link(&self) -> Link {
-        Link::Identity
-    }
-
-    fn default_metric(&self) -> Option<Arc<dyn Metric>> {
-        Some(Arc::new(match self.relevance {
-            Relevance::Map => metrics::Ranking::map(Some(self.top)),
-            other => metrics::Ranking::ndcg(
-                Some(self.top),
-                other != Relevance::Ndcg { exponential: false },
-            ),
-        }))
-    }
-
-    fn check_labels(&self, labels: &[f64]) -> Result<(), String> {
-        self.relevance.check_label(labels[0])
-    }
-
-    /// Only differences of scores matter, so no constant is better than another.
-    fn start(&self, _: &Targets<'_>, _: Option<&[f64]>) -> Vec<f64> {
-        vec![0.0]
-    }
-
-    fn total(&self, targets: &Targets<'_>, scores: &[f64]) -> f64 {
-        self.surrogate(targets, scores, scores)
-    }
-
-    fn surrogate(&self, targets: &Targets<'_>, from: &[f64], scores: &[f64]) -> f64 {
-        let (mut ranked, mut sum) = (Ranked::default(), 0.0);
-        for rows in targets.queries() {
-            self.rank(&targets.labels[rows.clone()], &from[rows.clone()], &mut ranked);
-            let scale = self.pull(&mut ranked) * targets.weight(rows.start);
-            let score = |rank: usize| scores[rows.start + ranked.row(rank)];
-            for (i, j) in
-                (0..self.top.min(rows.len())).flat_map(|i| (i + 1..rows.len()).map(move |j| (i, j)))
-            {
-                let (gain_gap, gap) =
-                    (ranked.gains[i] - ranked.gains[j], ranked.behind[j] - ranked.behind[i]);
-                let worth = worth(gain_gap, self.most_gain(), ranked.upper[i] - ranked.lower[j])
-                    / (gap + ranked.least_gap);
-                let lead = (score(j) - score(i)) * f64::from(gain_gap.signum());
-                sum += scale * f64::from(worth) * softplus(lead);
-            }
-        }
-        sum
-    }
-
-    fn gradients(&self, targets: &Targets<'_>, scores: &[f64], out: &mut [GradPair]) {
-        let mut ranked = Ranked::default();
-        dispatch!(simd::level(), _ => for rows in targets.queries() {
-            self.rank(&targets.labels[rows.clone()], &scores[rows.clone()], &mut ranked);
-            let scale = self.pull(&mut ranked);
-            for rank in 0..rows.len() {
-                let [g, h] = [ranked.g[rank], ranked.h[rank]].map(|sum| scale * f64::from(sum));
-                out[rows.start + ranked.row(rank)] = GradPair::new(g, h);
-            }
-        });
-    }
-}
-
-impl Relevance {
-    pub(crate) fn check_label(self, label: f64) -> Result<(), String> {
-        match self {
-            Self::Ndcg { exponential: true } => require(
-                (0.0..=31.0).contains(&label),
-                "from 0 to 31, unless ndcg_exp_gain is false",
-            ),
-            Self::Ndcg { exponential: false } => require(label >= 0.0, "0 or more"),
-            Self::Map => require(label == 0.0 || label == 1.0, "0 or 1"),
-            Self::Pairwise => Ok(()),
+    #[test]
+    fn rows_far_behind_the_first_still_pull_on_each_other() {
+        let loss = LambdaMart { relevance: Relevance::Pairwise, top: 32 };
+        let targets = Targets::new(&[3.0, 0.0, 2.0, 1.0]).in_queries(Some(&[0; 4]));
+        let behind = |lead: f64| {
+            let mut out = [GradPair::default(); 4];
+            loss.gradients(&targets, &[lead, 0.5, 0.0, -0.25], &mut out);
+            out[1..].to_vec()
+        };
+        let near = behind(20.0);
+        assert!(near[0].g > 0.1);
+        for (near, far) in [50.0, 1000.0].into_iter().flat_map(|it| near.iter().zip(behind(it))) {
+            assert!((near.g - far.g).abs() < 1e-5 && (near.h - far.h).abs() < 1e-5);
         }
     }
 }
