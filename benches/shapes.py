@@ -116,7 +116,7 @@ def fastest_peer(case: Case) -> float:
         getattr(xgboost, f"XGB{case.kind}")(enable_categorical=True, **params),
         getattr(lightgbm, f"LGBM{case.kind}")(**ours | like_xgboost | shape),
     ]
-    if not scipy.sparse.issparse(case.x):
+    if "rate_drop" not in params:
         peers.append(getattr(hessboost.sklearn, f"Hessboost{case.kind}")(**params))
     return min(fit(peer, case, coded=True) for peer in peers)
 
