@@ -1,5 +1,6 @@
 //! The project's chores. Run them with `cargo xtask`.
 
+mod fuzz;
 mod python;
 mod system;
 mod test;

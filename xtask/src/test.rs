@@ -46,6 +46,7 @@ fn build(shell: &Shell) -> Result {
 
 fn test_rust(shell: &Shell) -> Result {
     cmd!(shell, "cargo test --locked --workspace -- --nocapture").run()?;
+    crate::fuzz::run_seeds(shell)?;
     downstream(shell)
 }
 
