@@ -34,8 +34,8 @@ jobs:
         os: [macos-latest, windows-latest]
     steps:
       - uses: actions/checkout@v6
-      # The crates that are left out have tests that need a GPU or Python.
-      - run: cargo test --locked --workspace --exclude gbt-cli --exclude gbt-gpu --exclude gbt-python
+      # The crates that are left out need a GPU, Python or Linux.
+      - run: cargo test --locked --workspace --exclude gbt-cli --exclude gbt-fuzz --exclude gbt-gpu --exclude gbt-python
 
   crates:
     name: The oldest Rust, the packages and cargo install
@@ -43,8 +43,8 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install 1.89 --profile minimal
-      - run: cargo +1.89 check --locked --workspace
-      - run: cargo package --locked --workspace --exclude gbt-bench --exclude gbt-capi --exclude gbt-python --exclude xtask
+      - run: cargo +1.89 check --locked --workspace --exclude gbt-fuzz
+      - run: cargo package --locked --workspace --exclude gbt-bench --exclude gbt-capi --exclude gbt-fuzz --exclude gbt-python --exclude xtask
       - run: cargo install --locked --path crates/gbt-cli
       - run: gbt train examples/data/houses.csv --target price
 
