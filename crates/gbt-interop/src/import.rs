@@ -86,6 +86,12 @@ pub fn numbered_classes(count: usize) -> Option<Classes> {
     Some(Classes::Integer((0..count as i64).collect()))
 }
 
+fn sorted(mut codes: Vec<u32>) -> Condition {
+    codes.sort_unstable();
+    codes.dedup();
+    Condition::OneOf(codes)
+}
+
 /// A file's categorical columns.
 #[derive(Default)]
 pub struct CategoricalColumns {
@@ -124,33 +130,25 @@ impl CategoricalColumns {
 
     /// The test for these codes of the file's. No input can have a code that lacks a name.
     pub fn one_of(&self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
-        let Some(recoding) = self.recodings.get(&column) else {
-            let mut codes: Vec<u32> = codes.collect();
-            codes.sort_unstable();
-            codes.dedup();
-            return Condition::OneOf(codes);
+        let mut codes: Vec<u32> = codes.collect();
+        let Some(recoding) = self.recodings.get(&column) else { return sorted(codes) };
+        // The file's codes are usually 0, 1, 2 and so on.
+        let recode = |&code: &u32| match recoding.get(code as usize) {
+            Some(&(found, ours)) if found == code => Some(ours),
+            _ => Some(recoding[recoding.binary_search_by_key(&code, |it| it.0).ok()?].1),
         };
-        // The codes are usually 0, 1, 2 and so on, and lists are long enough for bits to beat a sort.
-        let mut words = Vec::<u64>::new();
-        for code in codes {
-            let place = match recoding.get(code as usize) {
-                Some(&(found, _)) if found == code => Ok(code as usize),
-                _ => recoding.binary_search_by_key(&code, |&(code, _)| code),
-            };
-            if let Ok(ours) = place.map(|place| recoding[place].1 as usize) {
-                words.resize(words.len().max(ours / 64 + 1), 0);
-                words[ours / 64] |= 1 << (ours % 64);
-            }
+        if 8 * codes.len() < recoding.len() {
+            return sorted(codes.iter().filter_map(recode).collect());
         }
-        let mut ours =
-            Vec::with_capacity(words.iter().map(|word| word.count_ones() as usize).sum());
-        for (mut word, first) in words.into_iter().zip((0..).step_by(64)) {
-            while word != 0 {
-                ours.push(first + word.trailing_zeros());
-                word &= word - 1;
-            }
+        // So long a list is sooner put in order by marking its levels.
+        let (mut is_listed, mut count) = (vec![false; recoding.len()], 0);
+        codes.iter().filter_map(recode).for_each(|ours| is_listed[ours as usize] = true);
+        for (is_listed, ours) in is_listed.into_iter().zip(0..) {
+            codes.get_mut(count).into_iter().for_each(|code| *code = ours);
+            count += usize::from(is_listed);
         }
-        Condition::OneOf(ours)
+        codes.truncate(count);
+        Condition::OneOf(codes)
     }
 
     /// The schema of `width` columns, of which the others are numbers. `names` may be empty.
