@@ -199,11 +199,12 @@ fn each_kind_of_failure_has_its_code_and_cause() {
 
 #[test]
 fn results_fill_their_room_and_no_more() {
+    type Call<'a> = &'a dyn Fn(*mut f64, usize) -> GbtStatus;
     const UNTOUCHED: f64 = -7.5;
     let (x, y) = sample();
     let data = dense(&x, GBT_ROW_MAJOR);
     let (model, value, gain) = (train(data, &y), c"value".as_ptr(), c"gain".as_ptr());
-    let calls: [(usize, &dyn Fn(*mut f64, usize) -> GbtStatus); 4] = [
+    let calls: [(usize, Call<'_>); 4] = [
         (ROWS, &|out, length| unsafe { gbt_predict(model, data, value, 1, out, length) }),
         (ROWS * 3, &|out, length| unsafe { gbt_shap(model, data, 1, out, length) }),
         (ROWS * 9, &|out, length| unsafe { gbt_shap_interactions(model, data, 1, out, length) }),
@@ -238,7 +239,9 @@ fn null_and_empty_arguments_are_never_read() {
         for entry in [gbt_model_column, gbt_model_class, gbt_model_note] {
             assert!(entry(null(), 0).is_null());
         }
-        (gbt_data_free(data), gbt_data_free(null_mut()), gbt_model_free(null_mut()));
+        gbt_data_free(data);
+        gbt_data_free(null_mut());
+        gbt_model_free(null_mut());
     }
 }
 

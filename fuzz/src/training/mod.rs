@@ -23,7 +23,7 @@ pub fn check(input: &[u8]) {
     }
     let rows = choices.pick(&[30, 0, 1, 2, 3, 7, 12, 65, 140]);
     let mut columns: Vec<_> = (0..=choices.below(5)).map(|_| choices.numbers(rows)).collect();
-    let (data, offsets) = dataset(dense(&columns), labels, choices);
+    let (data, offsets, is_weighted) = dataset(dense(&columns), labels, choices);
     let (params, options) =
         (params.n_jobs(1), Predict::new().offsets(offsets).output(Output::Margin));
     if std::env::var_os("GBT_FUZZ_SHOW").is_some() {
@@ -33,6 +33,12 @@ pub fn check(input: &[u8]) {
         Ok(model) => model,
         Err(error) => return assert!(!error.to_string().contains("damaged"), "{error}"),
     };
+    // A row of no weight is never read in training, so it can hold what prediction refuses.
+    let refusal = model.header().schema.bind(data.table()).err().map(|error| error.to_string());
+    if is_weighted && refusal.is_some_and(|text| text.contains("too large a number to be a level"))
+    {
+        return;
+    }
     let margins = |table: &Table<'_>| model.predict_with(table, &options).unwrap();
     let fitted = margins(data.table());
     assert!(fitted.iter().all(|margin| margin.is_finite()), "{fitted:?}");
@@ -91,12 +97,12 @@ fn paged(params: &Params, data: &Dataset<'_>) -> Model {
     Trainer::new(params).paging(paging).train(data).unwrap().model
 }
 
-/// The data set, and its offsets.
+/// The data set, its offsets, and whether it has weights.
 fn dataset(
     table: Table<'static>,
     wanted: Labels,
     choices: &mut Choices<'_>,
-) -> (Dataset<'static>, Option<Column<'static>>) {
+) -> (Dataset<'static>, Option<Column<'static>>, bool) {
     let (rows, extras) = (table.rows(), choices.byte());
     let has = |extra: u8| extras % 16 == extra || extras / 16 == extra;
     let labels = (0..=usize::from(has(1))).map(|_| {
@@ -109,7 +115,8 @@ fn dataset(
         }
     });
     let mut data = Dataset::with_label_columns(table, labels);
-    if has(2) || has(3) || has(4) {
+    let is_weighted = has(2) || has(3) || has(4);
+    if is_weighted {
         data = data.with_weights(choices.numbers(rows));
     }
     if has(5) || wanted == Labels::Grades {
@@ -122,7 +129,7 @@ fn dataset(
     let finite = |offset: f64| if offset.is_finite() { offset } else { 0.0 };
     let offsets = has(7).then(|| choices.numbers(rows).into_iter().map(finite).collect::<Vec<_>>());
     let offsets = offsets.map(Column::new);
-    (offsets.iter().cloned().fold(data, Dataset::with_offset), offsets)
+    (offsets.iter().cloned().fold(data, Dataset::with_offset), offsets, is_weighted)
 }
 
 fn dense(columns: &[Vec<f64>]) -> Table<'static> {
