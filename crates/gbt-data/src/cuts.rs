@@ -106,6 +106,7 @@ fn even_shares(ranked: &impl Ranks, budget: usize) -> Vec<usize> {
 
 /// A threshold `t` with `low ≤ t < high`, near their middle. It has a [`single::equivalent`] just
 /// when the two still differ after rounding to `f32`, which is how an export knows that it is safe.
+/// The one exception is where no number lies between them, and `low` has an equivalent.
 pub fn between(low: f64, high: f64) -> f64 {
     let finite =
         |value: f64| if value.is_finite() { value } else { value.signum() * f32::MAX as f64 };

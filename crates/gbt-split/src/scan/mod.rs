@@ -146,7 +146,7 @@ impl<S: Simd> Scanner<'_, S> {
         let (least, mut bar) = (self.rule.least_child(), bar);
         let len = cells.g.len();
         let (g, h, rows) = (cells.g, &cells.h[..len], &cells.rows[..if COUNTED { len } else { 0 }]);
-        let mut running = Sums {
+        let mut running: Sums<Running<'_, S, S::f64s>> = Sums {
             g: Running::new(simd, g),
             h: Running::new(simd, h),
             rows: Running::new(simd, rows),
