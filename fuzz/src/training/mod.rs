@@ -70,7 +70,11 @@ pub fn check(input: &[u8]) {
         5 if model.header().schema.suits_sparse() => {
             assert_same(train(&params, &data.clone().with_table(sparse(&columns))).unwrap());
         }
-        6 => assert_same(paged(&params, &data)),
+        6 => match paged(&params, &data) {
+            Ok(paged) => assert_same(paged),
+            // AdaBoost does not part many classes out of core.
+            Err(error) => assert!(error.to_string().contains("one CPU's memory"), "{error}"),
+        },
         7 => {
             let before = columns[0].clone();
             columns[0].rotate_left(1);
@@ -91,10 +95,10 @@ pub fn check(input: &[u8]) {
     }
 }
 
-fn paged(params: &Params, data: &Dataset<'_>) -> Model {
+fn paged(params: &Params, data: &Dataset<'_>) -> Result<Model, gbt_core::Error> {
     let mut paging = Paging::new(1 << 40, 1);
     (paging.resident, paging.is_strict) = (0, false);
-    Trainer::new(params).paging(paging).train(data).unwrap().model
+    Ok(Trainer::new(params).paging(paging).train(data)?.model)
 }
 
 /// The data set, its offsets, and whether it has weights.
