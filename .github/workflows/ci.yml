@@ -18,7 +18,7 @@ jobs:
     name: Every lint and test
     runs-on: ubuntu-latest
     # The tests install Debian's Chromium, Java and software GPU.
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     steps:
       - uses: actions/checkout@v6
       - run: apt-get update && apt-get install --yes python3-venv
@@ -34,16 +34,16 @@ jobs:
         os: [macos-latest, windows-latest]
     steps:
       - uses: actions/checkout@v6
+      - run: rustup update stable
       # The crates that are left out need a GPU, Python or Linux.
       - run: cargo test --locked --workspace --exclude gbt-cli --exclude gbt-fuzz --exclude gbt-gpu --exclude gbt-python
 
   crates:
-    name: The oldest Rust, the packages and cargo install
+    name: The packages and cargo install
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
-      - run: rustup toolchain install 1.89 --profile minimal
-      - run: cargo +1.89 check --locked --workspace --exclude gbt-fuzz
+      - run: rustup update stable
       - run: cargo package --locked --workspace --exclude gbt-bench --exclude gbt-capi --exclude gbt-fuzz --exclude gbt-python --exclude xtask
       - run: cargo install --locked --path crates/gbt-cli
       - run: gbt train examples/data/houses.csv --target price

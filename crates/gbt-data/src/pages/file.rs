@@ -43,7 +43,7 @@ impl Encoded {
             Vec::with_capacity(lengths.iter().sum::<usize>() + lengths.len() * ALIGNMENT);
         for plain in arrays.iter().flat_map(|array| array.chunks(SECTION_BYTES)) {
             // A smaller saving does not repay the time to decompress it on every pass.
-            let packed = compress.then(|| lz4_flex::compress(plain));
+            let packed = compress.then(|| lz4_flex::block::compress(plain));
             let stored = packed.as_deref().filter(|packed| 2 * packed.len() <= plain.len());
             let stored = stored.unwrap_or(plain);
             sections
@@ -100,7 +100,7 @@ impl Shards {
             let stored = if is_packed { &mut packed[..] } else { &mut *plain };
             read_at(file, stored, offset)?;
             let is_whole = crc32fast::hash(stored) == section.checksum
-                && (!is_packed || lz4_flex::decompress_into(&packed, plain).is_ok());
+                && (!is_packed || lz4_flex::block::decompress_into(&packed, plain).is_ok());
             if !is_whole {
                 let problem = format!("the page at byte {} is damaged", entry.offset);
                 return Err(io::Error::new(io::ErrorKind::InvalidData, problem));

@@ -181,7 +181,7 @@ impl<S: Simd> Scanner<'_, S> {
                     if !open.any_true() {
                         return;
                     }
-                    seldom();
+                    std::hint::cold_path();
                     let right = node - left;
                     open &= left.h.min(right.h).simd_ge(least.h);
                     if COUNTED {
@@ -249,11 +249,6 @@ fn with_noise<S: Simd>(top: S::f64s, bottom: S::f64s, noise: Option<(f64, S::f64
     let own = bottom * own;
     own + (top - own) * factors
 }
-
-/// Tells the compiler to spend its registers on the paths that do not call this.
-#[cold]
-#[inline(always)]
-fn seldom() {}
 
 /// A loop that is sure to be unrolled, so that each side's best stays in registers.
 #[inline(always)]
