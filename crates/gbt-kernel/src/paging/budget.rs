@@ -72,7 +72,7 @@ impl Budget {
 
     /// Sets `bytes` aside, if they are left.
     pub fn lease(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
-        self.spare.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(bytes)).ok()?;
+        self.spare.try_update(Relaxed, Relaxed, |spare| spare.checked_sub(bytes)).ok()?;
         Some(Lease { budget: self.clone(), bytes })
     }
 
@@ -127,7 +127,7 @@ impl Budget {
     pub(crate) fn hasten(&self) {
         let time = (2 * MIB).div_ceil(FASTEST_GROWTH * self.threads) as u64;
         let _always_some =
-            self.due.fetch_update(Relaxed, Relaxed, |due| Some(due.saturating_sub(time)));
+            self.due.try_update(Relaxed, Relaxed, |due| Some(due.saturating_sub(time)));
     }
 
     pub(crate) fn until_patrol(&self) -> Duration {
