@@ -2,7 +2,7 @@
 
 use gbt_kernel::paging::{Paging, resident_bytes};
 use gbt_kernel::{Limits, thread_count};
-use sysinfo::System;
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{Params, refusal};
 use crate::{Dataset, Error};
@@ -32,8 +32,8 @@ impl Params {
 
     fn divide_memory(&self, has_input: bool) -> Result<Paging, Error> {
         let given = self.memory_bytes()?;
-        let mut paging =
-            Paging::new(given.unwrap_or_else(free_bytes), thread_count(self.threads()));
+        let bytes = given.or_else(free_bytes).unwrap_or(usize::MAX / 2);
+        let mut paging = Paging::new(bytes, thread_count(self.threads()));
         paging.is_strict = given.is_some();
         if let Some(folders) = self.cache_dir.as_ref().filter(|folders| !folders.is_empty()) {
             paging.folders = folders.iter().map(Into::into).collect();
@@ -67,15 +67,15 @@ impl Params {
     }
 }
 
-/// What this process has, and most of what it could still get.
-fn free_bytes() -> usize {
-    let mut system = System::new();
+/// What this process has, and most of what it could still get, if the system tells.
+fn free_bytes() -> Option<usize> {
+    let (mut system, ours) = (System::new().ok()?, Pid::from_u32(std::process::id()));
     system.refresh_memory();
-    if system.total_memory() == 0 {
-        return usize::MAX / 2;
-    }
-    // A container's page cache is given up on demand, so only its own memory counts as taken.
-    let contained = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
-    let free = system.available_memory().min(contained.unwrap_or(u64::MAX));
-    resident_bytes().saturating_add(usize::try_from(free / 8 * 7).unwrap_or(usize::MAX))
+    let only_ours = ProcessesToUpdate::Some(&[ours]);
+    system.refresh_processes_specifics(only_ours, false, ProcessRefreshKind::nothing());
+    let group = system.process(ours).and_then(Process::cgroup_limits);
+    // A control group's page cache is given up on demand, so only its own memory counts as taken.
+    let contained = group.map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
+    let free = usize::try_from(system.available_memory().min(contained) / 8 * 7).ok()?;
+    (system.total_memory() > 0).then(|| resident_bytes().saturating_add(free))
 }
