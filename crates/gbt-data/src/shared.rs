@@ -114,8 +114,8 @@ fn of_numbers(team: &Team, own: &[Ranked<'_>], rows: usize, max_bin: usize) -> V
     loop {
         let attempt = |(at, (pinned, census)): (usize, &mut (Pinned, Option<Census>))| {
             if census.is_none() {
-                *census = Some(Census::of_ranks(pinned, rows, max_bin))
-                    .filter(|_| pinned.guessed.borrow().is_empty());
+                let counted = Census::of_ranks(pinned, rows, max_bin);
+                *census = pinned.guessed.borrow().is_empty().then_some(counted);
             }
             pinned.offers(&own[at], count).into_iter().map(move |key| [at as i64, key])
         };

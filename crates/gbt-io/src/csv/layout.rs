@@ -11,7 +11,7 @@ use crate::text::Text;
 use crate::{EmptyRows, Error, ReadOptions, lines};
 
 /// Where two fit equally well, the later wins: it is the less likely to be part of a cell.
-const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
+const DELIMITERS: [u8; 4] = *b",|;\t";
 const SAMPLE_RECORDS: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 20;
 
