@@ -67,7 +67,9 @@ def rust_examples():
     program = BUILT / "manual"
     crates = [f"--extern={path.stem[3:]}={path}" for path in BUILT.glob("libgbt*.rlib")]
     flags = ["--edition=2024", "-Dwarnings", "-Aunused-variables", "-Cstrip=symbols"]
-    command = ["rustc", "-", *flags, *crates, f"-Ldependency={BUILT / 'deps'}", "-o", program]
+    libraries = (path for path in BUILT.glob("build/*/*/out/lib*") if path.suffix != ".rmeta")
+    folders = {f"-Ldependency={library.parent}" for library in libraries}
+    command = ["rustc", "-", *flags, *crates, *folders, "-o", program]
     subprocess.run(command, input=source, text=True, check=True, cwd=ROOT)
     return program
 
