@@ -1,5 +1,6 @@
 //! Both kinds of group, on threads and on loopback.
 
+use std::assert_matches;
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Barrier;
@@ -168,7 +169,7 @@ fn a_worker_with_another_secret_is_refused() {
     let (all, addresses) = listeners(2);
     let secrets = [SECRET, b"another job's"];
     for joined in each(all, |(rank, it)| it.join(rank, &addresses, secrets[rank], HASTY)) {
-        assert!(matches!(joined, Err(Error::Lost(_))), "{joined:?}");
+        assert_matches!(joined, Err(Error::Lost(_)));
     }
 }
 
@@ -210,5 +211,5 @@ fn the_secret_stays_off_the_wire_and_no_proof_is_used_twice() {
 fn a_frame_that_claims_a_huge_length_is_refused() {
     // The handshake is 64 bytes, and the length is the header's third word.
     let (result, _) = relayed(|at, byte| *byte |= if (80..88).contains(&at) { 127 } else { 0 });
-    assert!(matches!(result, Err(Error::OutOfStep)), "{result:?}");
+    assert_matches!(result, Err(Error::OutOfStep));
 }

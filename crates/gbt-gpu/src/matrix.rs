@@ -110,7 +110,7 @@ impl Shape {
             Codes::Bytes { .. } => (Form::Bytes, panel.slots.len()),
             Codes::Words { width, .. } => (Form::Words, *width),
             Codes::Ragged { offsets, .. } => {
-                (Form::Ragged, offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0))
+                (Form::Ragged, offsets.array_windows().map(|[a, b]| b - a).max().unwrap_or(0))
             }
         };
         Self { form, fixed: dense.count(), longest }

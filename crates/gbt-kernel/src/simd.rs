@@ -15,10 +15,10 @@ fn capped(cap: &str) -> Option<Level> {
     let best = Level::new();
     match cap {
         "scalar" => Some(Level::fallback()),
-        #[cfg(target_arch = "x86_64")]
-        "avx2" => Some(best.as_avx2().map_or(best, Level::Avx2)),
-        #[cfg(not(target_arch = "x86_64"))]
-        "avx2" => Some(best),
+        "avx2" => cfg_select! {
+            target_arch = "x86_64" => Some(best.as_avx2().map_or(best, Level::Avx2)),
+            _ => Some(best),
+        },
         "avx512" | "" => Some(best),
         _ => None,
     }

@@ -128,7 +128,7 @@ impl<T: Float> Summary<T> {
     pub fn error(&self) -> f64 {
         let at = self.entries.iter().map(|entry| entry.max_rank_before() - entry.min_rank);
         let between =
-            self.entries.windows(2).map(|two| two[1].max_rank_before() - two[0].min_rank_after());
+            self.entries.array_windows().map(|[a, b]| b.max_rank_before() - a.min_rank_after());
         at.chain(between).fold(0.0, |error, doubt| (doubt / self.total_weight()).max(error))
     }
 

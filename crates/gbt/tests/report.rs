@@ -133,10 +133,8 @@ fn classes_get_their_weighted_curves_and_confusion_matrix() {
     assert_close(&[1, 2].map(|at| value(&sheets[1].rows[1].1[at])), &rates, 0.051);
 
     let roc = &chart(&report, "ROC").series[0].points;
-    let area: f64 = roc
-        .windows(2)
-        .map(|pair| (pair[1][0] - pair[0][0]) * pair[0][1].midpoint(pair[1][1]))
-        .sum();
+    let area: f64 =
+        roc.array_windows().map(|[[x0, y0], [x1, y1]]| (x1 - x0) * y0.midpoint(*y1)).sum();
     assert_close(
         &[area],
         &[report.metrics.iter().find(|(name, _)| name == "auc").unwrap().1],

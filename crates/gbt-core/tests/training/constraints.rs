@@ -31,7 +31,7 @@ fn predictions_follow_their_trends() {
             };
             let curves: Vec<_> = (-40..40).map(&mut at).collect();
             assert!(
-                curves.windows(2).all(|pair| pair[0].iter().zip(&pair[1]).all(|(a, b)| a <= b)),
+                curves.array_windows().all(|[low, high]| low.iter().zip(high).all(|(a, b)| a <= b)),
                 "{name} {params:?}"
             );
             assert!(sign < 0 || curves[0] != curves[79], "the column is never used");

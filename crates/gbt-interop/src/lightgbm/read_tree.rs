@@ -109,7 +109,7 @@ fn bitsets(block: &Block<'_>) -> Result<Vec<Option<Vec<u32>>>, Refusal> {
         return Err(damaged!("`cat_boundaries` does not ascend"));
     }
     let words: Vec<u32> = block.list("cat_threshold", bounds[count])?;
-    Ok(bounds.windows(2).map(|ends| Some(words[ends[0]..ends[1]].to_vec())).collect())
+    Ok(bounds.array_windows().map(|&[start, end]| Some(words[start..end].to_vec())).collect())
 }
 
 fn codes(bitset: &[u32]) -> impl Iterator<Item = u32> {

@@ -173,9 +173,9 @@ fn level_names(Levels { r#type, offsets, values }: &Levels) -> Option<Vec<String
     if r#type.is_some() {
         return Some(values.iter().map(integer).collect());
     }
-    let text = |ends: &[usize]| {
-        let bytes = values.get(ends[0]..ends[1])?.iter().map(|&byte| byte as u8);
+    let text = |&[start, end]: &[usize; 2]| {
+        let bytes = values.get(start..end)?.iter().map(|&byte| byte as u8);
         String::from_utf8(bytes.collect()).ok()
     };
-    offsets.windows(2).map(text).collect()
+    offsets.array_windows().map(text).collect()
 }

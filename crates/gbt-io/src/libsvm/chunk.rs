@@ -94,6 +94,6 @@ fn check_distinct(columns: &[u32]) -> Result<(), String> {
     }
     let mut sorted = columns.to_vec();
     sorted.sort_unstable();
-    let repeat = sorted.windows(2).find(|pair| pair[0] == pair[1]);
-    repeat.map_or(Ok(()), |pair| Err(format!("the index {} appears twice", pair[0])))
+    let repeat = sorted.array_windows().find(|[a, b]| a == b);
+    repeat.map_or(Ok(()), |[index, _]| Err(format!("the index {index} appears twice")))
 }

@@ -89,7 +89,7 @@ impl Ladder {
 
         let mut ranks = vec![0u32; last as usize + 1];
         doubles.iter().for_each(|&threshold| ranks[buckets.of(threshold) as usize] += 1);
-        let steps = ranks.iter().max().map_or(0, |fullest| u32::BITS - fullest.leading_zeros());
+        let steps = ranks.iter().max().map_or(0, |fullest| fullest.bit_width());
         ranks.iter_mut().fold(0, |below, rank| below + std::mem::replace(rank, below));
 
         doubles.resize(len + (1 << steps), f64::INFINITY);

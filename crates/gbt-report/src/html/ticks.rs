@@ -36,9 +36,9 @@ impl Ruler {
             _ => numbers(low, high, step((high - low) / f64::from(count))),
         };
         let fits = |ticks: &Vec<(f64, String)>| {
-            ticks.windows(2).all(|pair| {
-                let needed = (pair[0].1.len() + pair[1].1.len()) as f64 / 2.0 + 1.5;
-                needed <= room * (pair[1].0 - pair[0].0) / (high - low)
+            ticks.array_windows().all(|[(left, left_label), (right, right_label)]| {
+                let needed = (left_label.len() + right_label.len()) as f64 / 2.0 + 1.5;
+                needed <= room * (right - left) / (high - low)
             })
         };
         Self { low, high, ticks: (3..=7).rev().map(about).find(fits).unwrap_or_else(|| about(2)) }
