@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
+use fearless_simd::dispatch;
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, Key, pace};
+use gbt_kernel::{Buffer, Key, Scale, pace, simd};
 
 use crate::ranks::{Ranks, from_sort_key, sort_key};
 
@@ -11,29 +12,12 @@ use crate::ranks::{Ranks, from_sort_key, sort_key};
 const LEAST_VALUES: usize = 4096;
 const MOST_BUCKETS: usize = 1 << 14;
 
-/// Even steps over the bulk of the values. The ends take all that lies beyond.
-#[derive(Clone, Copy)]
-struct Scale {
-    low: f64,
-    steps_per_unit: f64,
-    last: u32,
-}
-
-impl Scale {
-    fn new(values: &[f64], buckets: usize) -> Self {
-        let draw = |at| values[Key::new(at).below(values.len())];
-        let sample = (0..256).map(draw).filter(|value| value.is_finite());
-        let (low, high) = sample.fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
-        let steps_per_unit = (buckets as f64 / (high - low)).clamp(f64::MIN_POSITIVE, f64::MAX);
-        Self { low, steps_per_unit, last: buckets as u32 - 1 }
-    }
-
-    /// It never falls as `value` rises. NaN is after the last.
-    #[inline(always)]
-    fn bucket(self, value: f64) -> u16 {
-        let step = ((value - self.low) * self.steps_per_unit).max(0.0).min(self.last.into());
-        (step as u32 + u32::from(value.is_nan()) * (self.last + 1)) as u16
-    }
+/// A scale of `count` parts over the bulk of the values.
+fn scale_of(values: &[f64], count: usize) -> Scale {
+    let draw = |at| values[Key::new(at).below(values.len())];
+    let sample = (0..256).map(draw).filter(|value| value.is_finite());
+    let (low, high) = sample.fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
+    Scale::new(low, high, count - 1)
 }
 
 /// Values dealt into buckets that ascend. Each is sorted when it is first looked into.
@@ -53,8 +37,11 @@ impl Buckets {
         }
         pace();
         let count = (values.len() / 4).min(MOST_BUCKETS);
-        let scale = Scale::new(values, count);
-        let buckets: Vec<u16> = values.iter().map(|&value| scale.bucket(value)).collect();
+        let (scale, mut buckets) = (scale_of(values, count), vec![0u16; values.len()]);
+        dispatch!(simd::level(), _ => for (bucket, &value) in buckets.iter_mut().zip(values) {
+            // NaN goes after the last.
+            *bucket = (scale.part(value) | (u32::from(value.is_nan()) * count as u32)) as u16;
+        });
         // A bucket's cursor is the next entry, so that dealing leaves each start in place.
         let mut starts = vec![0; count + 3];
         buckets.iter().for_each(|&bucket| starts[usize::from(bucket) + 2] += 1);
@@ -92,7 +79,7 @@ impl Ranks for Buckets {
 
     fn below(&self, key: i64) -> usize {
         let value = from_sort_key(key.clamp(sort_key(f64::NEG_INFINITY), sort_key(f64::INFINITY)));
-        let bucket = usize::from(self.scale.bucket(value));
+        let bucket = self.scale.part(value) as usize;
         self.starts[bucket] + self.with_sorted(bucket, |keys| keys.partition_point(|&it| it < key))
     }
 }

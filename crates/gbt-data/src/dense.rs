@@ -3,15 +3,15 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
 use gbt_kernel::paging::Budget;
-use gbt_kernel::{Buffer, Team, pace};
+use gbt_kernel::{Buffer, Team, Thresholds, pace, simd};
 use gbt_table::{DenseFeatures, Kind, Schema};
 use rayon::prelude::*;
 
-use crate::Feature;
-use crate::bins::BinSearch;
 use crate::columns::ColumnBlock;
 use crate::cuts::Census;
+use crate::{Bins, Feature};
 
 const TILE_ROWS: usize = 256;
 const TILE_COLUMNS: usize = 16;
@@ -64,15 +64,14 @@ pub(crate) fn block(
     let mut bins = Buffer::zeroed(TILE_COLUMNS.min(features.len()) * rows.len());
     let mut values = [0.0; TILE_ROWS];
     for group in features.chunks(TILE_COLUMNS) {
-        let searches: Vec<_> = group.iter().map(|feature| BinSearch::new(&feature.bins)).collect();
+        let cuts: Vec<_> = group.iter().map(|it| Thresholds::new(it.bins.cuts().into())).collect();
         for start in (0..rows.len()).step_by(TILE_ROWS) {
             pace();
             let values = &mut values[..TILE_ROWS.min(rows.len() - start)];
-            for ((feature, search), bins) in
-                group.iter().zip(&searches).zip(bins.chunks_mut(rows.len()))
+            for ((feature, cuts), bins) in group.iter().zip(&cuts).zip(bins.chunks_mut(rows.len()))
             {
                 table.read(feature.column, rows.start + start, values);
-                search.apply(values, &mut bins[start..]);
+                bin_tile(&feature.bins, cuts, values, &mut bins[start..]);
             }
         }
         for (feature, bins) in group.iter().zip(bins.chunks(rows.len())) {
@@ -80,4 +79,20 @@ pub(crate) fn block(
         }
     }
     block
+}
+
+/// [`Bins::bin`] for each of a tile's values.
+fn bin_tile(bins: &Bins, cuts: &Thresholds, values: &[f64], out: &mut [u16]) {
+    if bins.is_categorical() {
+        return bins.bin_each(values, out);
+    }
+    let (missing, mut scratch) = (bins.present() as u16, [0; TILE_ROWS]);
+    dispatch!(simd::level(), _ => {
+        for (bin, rank) in out.iter_mut().zip(cuts.ranks(cuts.padded(), values, &mut scratch)) {
+            *bin = rank as u16;
+        }
+        for (bin, value) in out.iter_mut().zip(values) {
+            *bin |= u16::from(value.is_nan()) * missing;
+        }
+    });
 }

@@ -12,6 +12,7 @@ pub mod single;
 mod sum;
 mod team;
 mod threads;
+mod thresholds;
 
 pub use buffer::{Buffer, BufferWriter};
 pub use gbt_collective::{self as collective, Op};
@@ -21,6 +22,7 @@ pub use random::Key;
 pub use sum::ExactSum;
 pub use team::Team;
 pub use threads::with_threads;
+pub use thresholds::{Scale, Thresholds};
 
 /// Why a computation could not start or go on.
 #[derive(Debug, thiserror::Error)]
