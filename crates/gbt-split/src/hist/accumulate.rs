@@ -4,12 +4,13 @@
 //! could overflow are then moved to the histogram, and at the end all are.
 
 use std::cell::Cell;
+use std::mem::take;
 
 use fearless_simd::dispatch;
 use gbt_data::{Codes, MAX_PANEL_CELLS, Panel};
 use gbt_kernel::{Buffer, pace, simd};
 
-use super::add::{AHEAD, SLOT_CELLS, add_chunk};
+use super::add::{AHEAD, PASS_ROWS, SLOT_CELLS, add_chunk};
 use super::histogram::Histogram;
 use super::queue::Queue;
 use crate::gradients::Packed;
@@ -18,6 +19,8 @@ use crate::{Gradients, Sums};
 
 /// The cells of a panel of words are moved this many at a time.
 const RUN_CELLS: usize = 256;
+/// A chunk, and the start of the next, whose bins are fetched meanwhile.
+const LISTED_ROWS: usize = CHUNK_ROWS + PASS_ROWS;
 
 struct Scratch {
     /// All zero between calls.
@@ -62,43 +65,45 @@ fn sum<L: Lanes>(
     unit: Sums,
     queue: &Queue<'_>,
     histogram: &mut Histogram,
-    mut first: bool,
+    first: bool,
 ) {
     let mut scratch = SCRATCH.take().unwrap_or_else(|| Scratch {
         cells: Buffer::zeroed(MAX_PANEL_CELLS),
-        rows: Vec::with_capacity(CHUNK_ROWS + AHEAD),
+        rows: Vec::with_capacity(LISTED_ROWS + AHEAD),
     });
     let (cells, rows) = (bytemuck::cast_slice_mut(&mut scratch.cells), &mut scratch.rows);
     let cells: &mut [L; MAX_PANEL_CELLS] =
         cells.first_chunk_mut().expect("no lanes are wider than Wide");
-    let mut is_last = false;
+    let (mut is_last, mut is_unwritten) = (false, [first; MAX_PANEL_CELLS / RUN_CELLS]);
+    rows.clear();
     while !is_last {
-        rows.clear();
-        while rows.len() < CHUNK_ROWS
-            && let Some(piece) = queue.take(CHUNK_ROWS - rows.len())
+        while rows.len() < LISTED_ROWS
+            && let Some(piece) = queue.take(LISTED_ROWS - rows.len())
         {
             let numbers = piece.rows.iter().map(|&row| piece.first_row + usize::from(row));
             dispatch!(simd::level(), _ => rows.extend(numbers));
         }
-        is_last = rows.len() < CHUNK_ROWS;
+        let (listed, count) = (rows.len(), rows.len().min(CHUNK_ROWS));
+        is_last = listed == count;
         rows.extend([0; AHEAD]);
-        add_chunk((panel, codes), packed, rows, cells);
+        add_chunk((panel, codes), packed, (rows, count), cells);
         if !is_last {
             pace();
-            if std::mem::take(&mut first) {
-                histogram.planes_mut().fill(0.0);
-            }
+            rows.truncate(listed);
+            rows.drain(..count);
         }
         dispatch!(simd::level(), _ => match codes {
-            Codes::Bytes { .. } => for (slot, cells) in panel.slots.iter().zip(cells.chunks_mut(SLOT_CELLS)) {
-                if is_last || is_crowded(&cells[..slot.len]) {
-                    drain(cells, unit, histogram.cells_mut(slot.start..slot.start + slot.len), first);
+            Codes::Bytes { .. } => for (at, slot) in panel.slots.iter().enumerate() {
+                let cells = &mut cells[at * SLOT_CELLS..][..slot.len];
+                if is_last || is_crowded(cells) {
+                    let out = histogram.cells_mut(slot.start..slot.start + slot.len);
+                    drain(cells, unit, out, take(&mut is_unwritten[at]));
                 }
             },
-            _ => for (run, cells) in cells[..panel.cells].chunks_mut(RUN_CELLS).enumerate() {
+            _ => for (at, cells) in cells[..panel.cells].chunks_mut(RUN_CELLS).enumerate() {
                 if is_last || is_crowded(cells) {
-                    let start = run * RUN_CELLS;
-                    drain(cells, unit, histogram.cells_mut(start..start + cells.len()), first);
+                    let out = histogram.cells_mut(at * RUN_CELLS..at * RUN_CELLS + cells.len());
+                    drain(cells, unit, out, take(&mut is_unwritten[at]));
                 }
             },
         });

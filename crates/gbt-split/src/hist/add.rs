@@ -15,13 +15,13 @@ pub(super) const SLOT_CELLS: usize = 264;
 /// The cells of more slots than this would not fit the first-level cache. A wider panel is summed
 /// in two passes, over few enough rows that those stay in the second.
 const PASS_SLOTS: usize = 16;
-const PASS_ROWS: usize = CHUNK_ROWS / 4;
+pub(super) const PASS_ROWS: usize = CHUNK_ROWS / 4;
 
-/// `rows` ends with [`AHEAD`] more, which are only prefetched.
+/// Adds the first `count` of `rows`. The others, at least [`AHEAD`], are only prefetched.
 pub(super) fn add_chunk<L: Lanes>(
     (panel, codes): (&Panel, &Codes),
     packed: &[L],
-    rows: &[usize],
+    (rows, count): (&[usize], usize),
     cells: &mut [L; MAX_PANEL_CELLS],
 ) {
     macro_rules! unrolled {
@@ -32,13 +32,19 @@ pub(super) fn add_chunk<L: Lanes>(
             }
         };
     }
+    let near = &rows[..count + AHEAD];
     match codes {
         Codes::Bytes { bins, stride } => {
-            let (slots, count) = (panel.slots.len(), rows.len() - AHEAD);
+            let slots = panel.slots.len();
             let pass = slots.div_ceil(slots.div_ceil(PASS_SLOTS));
             for start in (0..count).step_by(PASS_ROWS) {
-                let rows = &rows[start..count.min(start + PASS_ROWS) + AHEAD];
+                let own = &rows[start..count.min(start + PASS_ROWS)];
+                let next = &rows[(start + own.len()).min(rows.len() - own.len())..];
+                let soon = &rows[start + AHEAD..];
                 for first in (0..slots).step_by(pass) {
+                    // The second pass has its bins at hand. It fetches the next rows', so that the
+                    // first waits on memory only for gradients.
+                    let rows = [own, if first == 0 { soon } else { next }, soon];
                     let (bins, cells) = (&bins[first..], &mut cells[first * SLOT_CELLS..]);
                     unrolled!(pass.min(slots - first), (bins, *stride, packed, rows, cells),
                         1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
@@ -46,15 +52,16 @@ pub(super) fn add_chunk<L: Lanes>(
             }
         }
         Codes::Words { cells: codes, width: width @ ..=32 } => {
+            let rows = [&rows[..count], &rows[AHEAD..], &rows[AHEAD..]];
             unrolled!(*width, (codes, *width, packed, rows, cells),
                 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
         }
         Codes::Words { cells: codes, width } => {
-            add_words(codes, |row| row * width..(row + 1) * width, packed, rows, cells);
+            add_words(codes, |row| row * width..(row + 1) * width, packed, near, cells);
         }
         Codes::Ragged { cells: codes, offsets } => {
             let offsets = &offsets[..];
-            add_words(codes, |row| offsets[row]..offsets[row + 1], packed, rows, cells);
+            add_words(codes, |row| offsets[row]..offsets[row + 1], packed, near, cells);
         }
     }
 }
@@ -92,18 +99,19 @@ impl Code for u16 {
     }
 }
 
-/// Adds rows of `COUNT` codes each, which start `stride` apart.
+/// Adds rows of `COUNT` codes each, which start `stride` apart. With each, it asks for the codes of
+/// one later row and the gradient of another.
 #[inline(never)]
 fn add_even<L: Lanes, C: Code, const COUNT: usize>(
     codes: &[C],
     stride: usize,
     packed: &[L],
-    rows: &[usize],
+    [rows, for_codes, for_gradients]: [&[usize]; 3],
     cells: &mut [L],
 ) {
     let cells = &mut cells[..C::CELLS];
-    for (&row, &later) in rows.iter().zip(&rows[AHEAD..]) {
-        let upcoming = codes.as_ptr().wrapping_add(later * stride);
+    for ((&row, &coming), &later) in rows.iter().zip(for_codes).zip(for_gradients) {
+        let upcoming = codes.as_ptr().wrapping_add(coming * stride);
         prefetch(upcoming.wrapping_add(COUNT - 1));
         if C::STEP == 0 && !COUNT.is_power_of_two() {
             prefetch(upcoming);

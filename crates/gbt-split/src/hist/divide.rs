@@ -5,9 +5,12 @@ use gbt_data::{BinColumn, Feature, MAX_BLOCK_ROWS};
 use gbt_kernel::simd::Level;
 
 use super::Route;
+use super::marks::{Bits, GROUP, mark, mark_by_bits, write_sides};
 
-/// Rows are moved this many at a time.
-const GROUP: usize = 8;
+/// Vectors find the side of every row, the node's or not, sooner than its own are looked up, if it
+/// has at least this many of a block's, which are on average no further apart than `CLOSE`.
+const MANY: usize = 1024;
+const CLOSE: usize = 8;
 
 /// For each mask of a group, the shuffle of bytes that brings the marked rows to the front.
 static TO_FRONT: [[u8; 2 * GROUP]; 1 << GROUP] = {
@@ -31,6 +34,7 @@ pub(super) struct Scratch {
     pub spare: Box<[u16; MAX_BLOCK_ROWS]>,
     /// For each row of the block, whether it parts from the common bin. All zero between uses.
     parted: Box<[u8; MAX_BLOCK_ROWS]>,
+    sides: Box<Bits>,
 }
 
 impl Default for Scratch {
@@ -39,6 +43,7 @@ impl Default for Scratch {
             masks: vec![0; MAX_BLOCK_ROWS / GROUP + 1],
             spare: Box::new([0; MAX_BLOCK_ROWS]),
             parted: Box::new([0; MAX_BLOCK_ROWS]),
+            sides: Box::new([0; _]),
         }
     }
 }
@@ -77,21 +82,24 @@ impl Scratch {
         feature: &Feature,
         route: &Route,
     ) -> usize {
-        if rows.is_empty() {
-            return 0;
-        }
+        let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else { return 0 };
+        let are_close = rows.len() >= MANY.max(usize::from(last - first) / CLOSE);
         let (masks, left) = (&mut self.masks[..], &route.goes_left[..]);
         let common = left[usize::from(feature.common_bin)];
         match column {
+            BinColumn::Bytes(bins) if are_close => dispatch!(level, simd => {
+                write_sides(simd, bins, left, first..=last, &mut self.sides);
+                mark_by_bits(simd, masks, rows, &self.sides, 0);
+            }),
             BinColumn::Bytes(bins) => {
                 let left = &left[..256];
                 mark(masks, rows, |row| left[usize::from(bins[row])]);
             }
             BinColumn::Words(bins) => mark(masks, rows, |row| left[usize::from(bins[row])]),
             // A split parts a feature's two bins.
-            BinColumn::Bits(bits) => dispatch!(level, _ => {
-                mark(masks, rows, |row| (u32::from(bits[row / 8]) >> (row % 8)) as u8 & 1 ^ common)
-            }),
+            BinColumn::Bits(bits) => {
+                dispatch!(level, simd => mark_by_bits(simd, masks, rows, bits, common));
+            }
             BinColumn::Listed(listed, bins) if listed.len() > 12 * rows.len() => {
                 let find = |row: usize| listed.binary_search(&(row as u16));
                 mark(masks, rows, |row| find(row).map_or(common, |at| left[usize::from(bins[at])]));
@@ -115,16 +123,6 @@ impl Scratch {
         rows[lefts..].copy_from_slice(&right[..rights]);
         lefts
     }
-}
-
-#[inline(always)]
-fn mark(masks: &mut [u8], rows: &[u16], goes_left: impl Fn(usize) -> u8) {
-    let add = |mask: u32, &row: &u16| 2 * mask + u32::from(goes_left(row.into()));
-    let (groups, rest) = rows.as_chunks::<GROUP>();
-    for (mask, rows) in masks.iter_mut().zip(groups) {
-        *mask = rows.iter().rfold(0, add) as u8;
-    }
-    masks[groups.len()] = rest.iter().rfold(0, add) as u8;
 }
 
 /// Moves the marked rows to the front and the others to `right`, and counts the former.

@@ -4,6 +4,7 @@ mod classes;
 mod divide;
 mod family;
 mod histogram;
+mod marks;
 mod paged;
 mod queue;
 mod rows;
