@@ -129,26 +129,28 @@ impl CategoricalColumns {
     }
 
     /// The test for these codes of the file's. No input can have a code that lacks a name.
-    pub fn one_of(&self, column: usize, codes: impl Iterator<Item = u32>) -> Condition {
-        let mut codes: Vec<u32> = codes.collect();
-        let Some(recoding) = self.recodings.get(&column) else { return sorted(codes) };
+    pub fn one_of(&self, column: usize, codes: &[u32]) -> Condition {
+        let Some(recoding) = self.recodings.get(&column) else { return sorted(codes.into()) };
         // The file's codes are usually 0, 1, 2 and so on.
         let recode = |&code: &u32| match recoding.get(code as usize) {
             Some(&(found, ours)) if found == code => Some(ours),
             _ => Some(recoding[recoding.binary_search_by_key(&code, |it| it.0).ok()?].1),
         };
         if 8 * codes.len() < recoding.len() {
-            return sorted(codes.iter().filter_map(recode).collect());
+            let mut ours = Vec::with_capacity(codes.len());
+            ours.extend(codes.iter().filter_map(recode));
+            return sorted(ours);
         }
         // So long a list is sooner put in order by marking its levels.
-        let (mut is_listed, mut count) = (vec![false; recoding.len()], 0);
+        let mut is_listed = vec![false; recoding.len()];
         codes.iter().filter_map(recode).for_each(|ours| is_listed[ours as usize] = true);
-        for (is_listed, ours) in is_listed.into_iter().zip(0..) {
-            codes.get_mut(count).into_iter().for_each(|code| *code = ours);
+        let (mut ours, mut count) = (vec![0; codes.len() + 1], 0);
+        for (level, is_listed) in is_listed.into_iter().enumerate() {
+            ours[count] = level as u32;
             count += usize::from(is_listed);
         }
-        codes.truncate(count);
-        Condition::OneOf(codes)
+        ours.truncate(count);
+        Condition::OneOf(ours)
     }
 
     /// The schema of `width` columns, of which the others are numbers. `names` may be empty.

@@ -116,7 +116,8 @@ pub(crate) fn spelt_number(text: &str) -> Option<f64> {
 
 /// `text` without its letter case, its Unicode form, or its padding and kind of space.
 pub fn folded(text: &str) -> String {
-    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+    let is_plain = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+    if text.as_bytes().split(|&byte| byte == b' ').all(is_plain) {
         return text.to_ascii_lowercase();
     }
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()

@@ -51,7 +51,7 @@ pub fn tree(
             let bitset = (bitsets.get_mut(threshold as usize).filter(|_| threshold >= 0.0))
                 .and_then(Option::take)
                 .ok_or_else(|| damaged!("node {node} has no set of categories of its own"))?;
-            Branch::new(column, columns.one_of(column, codes(&bitset)), false, 0, 0.0)
+            Branch::new(column, columns.one_of(column, &codes(&bitset)), false, 0, 0.0)
         };
         let children = sides.each_ref().map(|side| number(side[node]));
         Ok((Foreign::Split(Branch { gain: gains[node], ..branch }, children), covers[node]))
@@ -96,7 +96,7 @@ fn numeric(
         }
         Some(codes) => codes.filter(|&code| branch.goes_left(code.into())).collect(),
     };
-    Ok(Branch::new(column, columns.one_of(column, left.into_iter()), missing_left, 0, 0.0))
+    Ok(Branch::new(column, columns.one_of(column, &left), missing_left, 0, 0.0))
 }
 
 fn bitsets(block: &Block<'_>) -> Result<Vec<Option<Vec<u32>>>, Refusal> {
@@ -112,11 +112,15 @@ fn bitsets(block: &Block<'_>) -> Result<Vec<Option<Vec<u32>>>, Refusal> {
     Ok(bounds.array_windows().map(|&[start, end]| Some(words[start..end].to_vec())).collect())
 }
 
-fn codes(bitset: &[u32]) -> impl Iterator<Item = u32> {
-    let words = bitset.iter().zip((0..u32::MAX).step_by(32)).filter(|(word, _)| **word != 0);
-    words.flat_map(|(word, first)| {
-        (0..32).filter(move |bit| word >> bit & 1 == 1).map(move |bit| first + bit)
-    })
+fn codes(bitset: &[u32]) -> Vec<u32> {
+    let mut codes = Vec::with_capacity(bitset.iter().map(|word| word.count_ones() as usize).sum());
+    for (mut word, first) in bitset.iter().copied().zip((0..u32::MAX).step_by(32)) {
+        while word != 0 {
+            codes.push(first + word.trailing_zeros());
+            word &= word - 1;
+        }
+    }
+    codes
 }
 
 fn formulas(

@@ -39,7 +39,7 @@ pub fn tree(
             1 => {
                 let codes =
                     categories.get(&node).ok_or_else(|| damaged!("node {node} lacks its list"))?;
-                (columns.one_of(column, codes.iter().copied()), true)
+                (columns.one_of(column, codes), true)
             }
             other => return Err(unsupported!("node {node} has the unknown split_type {other}")),
         };
