@@ -73,9 +73,10 @@ fn free_bytes() -> Option<usize> {
     system.refresh_memory();
     let only_ours = ProcessesToUpdate::Some(&[ours]);
     system.refresh_processes_specifics(only_ours, false, ProcessRefreshKind::nothing());
-    let group = system.process(ours).and_then(Process::cgroup_limits);
+    // A container may show its limit only at the root of the control groups.
+    let groups = [system.process(ours).and_then(Process::cgroup_limits), system.cgroup_limits()];
     // A control group's page cache is given up on demand, so only its own memory counts as taken.
-    let contained = group.map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
-    let free = usize::try_from(system.available_memory().min(contained) / 8 * 7).ok()?;
+    let rooms = groups.into_iter().flatten().map(|it| it.total_memory.saturating_sub(it.rss));
+    let free = usize::try_from(rooms.fold(system.available_memory(), u64::min) / 8 * 7).ok()?;
     (system.total_memory() > 0).then(|| resident_bytes().saturating_add(free))
 }
