@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use gbt_kernel::paging::Budget;
 use gbt_kernel::{Buffer, Team, Thresholds, pace, simd};
 use gbt_table::{DenseFeatures, Kind, Schema};
@@ -71,7 +71,7 @@ pub(crate) fn block(
             for ((feature, cuts), bins) in group.iter().zip(&cuts).zip(bins.chunks_mut(rows.len()))
             {
                 table.read(feature.column, rows.start + start, values);
-                bin_tile(&feature.bins, cuts, values, &mut bins[start..]);
+                bin_tile(simd::level(), &feature.bins, cuts, values, &mut bins[start..]);
             }
         }
         for (feature, bins) in group.iter().zip(bins.chunks(rows.len())) {
@@ -82,12 +82,12 @@ pub(crate) fn block(
 }
 
 /// [`Bins::bin`] for each of a tile's values.
-fn bin_tile(bins: &Bins, cuts: &Thresholds, values: &[f64], out: &mut [u16]) {
+fn bin_tile(level: Level, bins: &Bins, cuts: &Thresholds, values: &[f64], out: &mut [u16]) {
     if bins.is_categorical() {
         return bins.bin_each(values, out);
     }
     let (missing, mut scratch) = (bins.present() as u16, [0; TILE_ROWS]);
-    dispatch!(simd::level(), _ => {
+    dispatch!(level, _ => {
         for (bin, rank) in out.iter_mut().zip(cuts.ranks(cuts.padded(), values, &mut scratch)) {
             *bin = rank as u16;
         }
@@ -95,4 +95,24 @@ fn bin_tile(bins: &Bins, cuts: &Thresholds, values: &[f64], out: &mut [u16]) {
             *bin |= u16::from(value.is_nan()) * missing;
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_bins_a_tile_as_the_plain_search_does() {
+        for (level, count) in simd::levels().flat_map(|it| [0, 1, 255, 1000].map(|n| (it, n))) {
+            let bins = Bins::numeric((0..count).map(f64::from).collect(), true, true);
+            let cuts = Thresholds::new(bins.cuts().into());
+            let mut values: Vec<f64> = (-2..2 * count + 2).map(|n| f64::from(n) / 2.0).collect();
+            values.extend([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]);
+            for values in values.chunks(TILE_ROWS) {
+                let mut found = vec![u16::MAX; values.len()];
+                bin_tile(level, &bins, &cuts, values, &mut found);
+                assert_eq!(found, Vec::from_iter(values.iter().map(|&value| bins.bin(value))));
+            }
+        }
+    }
 }
