@@ -66,6 +66,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - run: rustup update stable
       - uses: PyO3/maturin-action@v1
         with:
           command: ${{ matrix.command }}
